@@ -1,0 +1,31 @@
+"""facelab: face detection, 68 landmarks and morphs."""
+
+from facelab.detection import detect
+from facelab.drawing import draw_faces
+from facelab.errors import CheckpointError, FacelabError, InputError, NoFaceError, OutputError
+from facelab.face import Face
+from facelab.io.images import read_image, write_image
+from facelab.io.points import read_points, write_points
+from facelab.io.video import write_video
+from facelab.keypoints import landmarks
+from facelab.morphing.sequence import morph
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CheckpointError",
+    "Face",
+    "FacelabError",
+    "InputError",
+    "NoFaceError",
+    "OutputError",
+    "detect",
+    "draw_faces",
+    "landmarks",
+    "morph",
+    "read_image",
+    "read_points",
+    "write_image",
+    "write_points",
+    "write_video",
+]

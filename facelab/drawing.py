@@ -1,0 +1,109 @@
+"""Overlays. Strokes follow the size of the picture and of each face, so they read at any size."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from facelab import options
+from facelab.arrays import Floats, Image, size_of
+from facelab.detection.boxes import centres
+from facelab.face import Face
+from facelab.geometry import apply, crop, resize, resizing, similarity
+from facelab.io.images import ImageLike, read_image
+from facelab.schemes import OUTLINES, POINT_COUNT
+
+Colour = tuple[int, int, int]
+
+BOX_COLOUR = (0, 230, 140)
+DARK, WHITE = (15, 20, 25), (255, 255, 255)
+FEATURE_COLOURS = {
+    "jaw": (70, 190, 255),
+    "brows": (255, 205, 50),
+    "nose": (190, 150, 255),
+    "eyes": (0, 230, 140),
+    "lips": (255, 110, 150),
+}
+_SUBPIXEL_BITS = 4
+
+
+def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None) -> Image:
+    """A copy of the photo with each face's box, number and points.
+
+    With `side`, the photo is first resized so that its longer side has that many pixels.
+    """
+    photo = read_image(image)
+    old = size = size_of(photo)
+    if side is not None:
+        scale = options.whole_number("side", side, 1, 16_384) / max(old)
+        size = max(1, round(old[0] * scale)), max(1, round(old[1] * scale))
+    canvas, matrix = resize(photo, size).copy(), resizing(old, size)
+    for number, face in enumerate(faces, 1):
+        box = apply(matrix, np.reshape(face.box, (2, 2)) - 0.5)
+        if face.points is None:
+            _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
+        else:
+            _draw_box(canvas, box, [str(number)] if len(faces) > 1 else [], weight=0.5)
+            _draw_points(canvas, apply(matrix, face.points))
+    return canvas
+
+
+def close_up(image: Image, face: Face, side: int) -> Image:
+    """A square around one face, with its points."""
+    middle = ((side - 1) / 2,) * 2
+    scale = side / (1.3 * max(face.width, face.height))
+    matrix = similarity(centres(np.array(face.box)), middle, scale)
+    canvas = crop(image, matrix, (side, side))
+    if face.points is not None:
+        _draw_points(canvas, apply(matrix, face.points))
+    return canvas
+
+
+def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> None:
+    """Draw a box `(2, 2)` with the first label that fits its width, or else the last."""
+    longer = max(size_of(canvas))
+    (left, top), (right, bottom) = box
+    stroke = weight * min(longer / 330, max((bottom - top) / 20, longer / 700))
+    outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
+    _draw_line(canvas, outline, BOX_COLOUR, stroke)
+
+    text_height = max(8, round(float(np.clip((bottom - top) / 5, longer / 110, longer / 50))))
+    thickness, gap = max(1, text_height // 9), text_height // 4
+    font_scale = cv2.getFontScaleFromHeight(cv2.FONT_HERSHEY_SIMPLEX, text_height, thickness)
+    for label in labels:
+        (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, font_scale, thickness)
+        if width <= right - left or label is labels[-1]:
+            x, y = round(max(left, 0)), round(max(top, height + 2 * gap))
+            cv2.rectangle(
+                canvas, (x, y - height - 2 * gap), (x + width + 2 * gap, y), BOX_COLOUR, -1
+            )
+            style = (cv2.FONT_HERSHEY_SIMPLEX, font_scale, DARK, thickness, cv2.LINE_AA)
+            cv2.putText(canvas, label, (x + gap, y - gap), *style)
+            return
+
+
+def _draw_points(canvas: Image, points: Floats) -> None:
+    extent = float(np.ptp(points, axis=0).max())
+    radius = min(extent / 60, max(extent / 110, max(size_of(canvas)) / 400))
+    if len(points) == POINT_COUNT:
+        for feature, outlines in OUTLINES.items():
+            for outline in outlines:
+                _draw_line(canvas, points[outline], FEATURE_COLOURS[feature], 0.7 * radius)
+        if radius < 1.2:  # Dots would bury so small a face.
+            return
+    for colour, dot in ((DARK, 1.3 * radius), (WHITE, 0.9 * radius)):
+        for centre in _fixed_point(points).tolist():
+            size = round(dot * 2**_SUBPIXEL_BITS)
+            cv2.circle(canvas, centre, size, colour, -1, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def _draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float) -> None:
+    """A wide enough line gets a dark edge, which keeps it visible on any background."""
+    layers = [(DARK, 1.6 * stroke)] if stroke >= 1.5 else []
+    for ink, width in (*layers, (colour, stroke)):
+        pen = (ink, max(1, round(width)), cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.polylines(canvas, [_fixed_point(points)], False, *pen)
+
+
+def _fixed_point(points: Floats) -> Floats:
+    return np.round(points * 2**_SUBPIXEL_BITS).astype(np.int32)

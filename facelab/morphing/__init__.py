@@ -1,0 +1,1 @@
+"""Morphs between faces."""

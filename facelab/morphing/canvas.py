@@ -1,0 +1,121 @@
+"""Placing photos of any sizes on one canvas. Each function returns a map for every photo."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facelab.arrays import Floats, Size
+from facelab.errors import InputError
+from facelab.geometry import apply, corners, similarity
+from facelab.schemes import POINT_COUNT, tilt
+
+# What a view keeps around the points, in their width and height: more above, for the forehead.
+_MARGINS = np.array([[-0.08, -0.35], [0.08, 0.08]])
+
+
+def aligned(
+    sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
+) -> tuple[list[Floats], Size]:
+    """Give the faces one position, size and tilt, and show the most that all photos cover.
+
+    Without `size`, the canvas has the resolution of the photo with the largest face.
+    """
+    if min(np.ptp(shape, axis=0).max() for shape in shapes) < 1:
+        raise InputError("a face's points all lie in one place, so it can't be aligned")
+    # The most upright photo stays unturned.
+    upright = (
+        min(shapes, key=lambda s: abs(tilt(s))) if len(shapes[0]) == POINT_COUNT else shapes[0]
+    )
+    reference = upright * max(map(_spread, shapes)) / _spread(upright)
+    matrices = [_fit(shape, reference) for shape in shapes]
+    aspects = [width / height for width, height in ([size] if size else sizes)]
+    low, high = _common_view(sizes, shapes, matrices, min(aspects), max(aspects))
+    size = size or limited(high - low, max_side)
+    scale = (size / (high - low)).max()
+    view = similarity((low + high) / 2, np.subtract(size, 1) / 2, scale)
+    return [view @ matrix for matrix in matrices], size
+
+
+def unaligned(
+    sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
+) -> tuple[list[Floats], Size]:
+    """Scale each photo to fill the canvas. One of another shape is cropped towards its face."""
+    size = size or limited(np.array(sizes[0]), max_side)
+    matrices = []
+    for own, shape in zip(sizes, shapes, strict=True):
+        scale = np.divide(size, own).max()
+        half = np.divide(size, 2 * scale)
+        centre = np.clip(shape.mean(axis=0), half - 0.5, own - half - 0.5)
+        matrices.append(similarity(centre, np.subtract(size, 1) / 2, scale))
+    return matrices, size
+
+
+def limited(extent: Floats, max_side: int) -> Size:
+    width, height = extent * min(1, max_side / extent.max())
+    return max(1, round(width)), max(1, round(height))
+
+
+def _spread(shape: Floats) -> float:
+    return float(np.linalg.norm(shape - shape.mean(axis=0)))
+
+
+def _fit(shape: Floats, reference: Floats) -> Floats:
+    """The Procrustes fit, with scale taken from spread: least squares shrinks unlike shapes."""
+    source, target = ((s - s.mean(axis=0)) @ (1, 1j) for s in (shape, reference))
+    angle = float(np.angle(np.vdot(source, target)))
+    scale = _spread(reference) / _spread(shape)
+    return similarity(shape.mean(axis=0), reference.mean(axis=0), scale, angle)
+
+
+def _common_view(
+    sizes: Sequence[Size],
+    shapes: Sequence[Floats],
+    matrices: Sequence[Floats],
+    least_aspect: float,
+    most_aspect: float,
+) -> tuple[Floats, Floats]:
+    """The two corners of the largest upright rectangle that holds the faces and fits every photo.
+
+    It is a linear programme in the rectangle's left, top, right and bottom. Where no rectangle
+    fits, as when one photo cuts its face off, it overhangs the photos as little as it can.
+    """
+    from scipy import optimize, sparse  # Slow to import, and only a morph needs it.
+
+    heads, photo_edges, limits = [], [], []
+    for size, shape, matrix in zip(sizes, shapes, matrices, strict=True):
+        inverse = np.linalg.inv(matrix)
+        heads.append(apply(matrix, _head_in_photo(apply(matrix, shape), inverse, size)))
+        scale = np.linalg.norm(inverse[0, :2])
+        for (*axis, offset), side in zip(inverse[:2], size, strict=True):
+            for sign, limit in ((1, side - 0.5 - offset), (-1, 0.5 + offset)):
+                outward = sign * np.array(axis) / scale
+                # Only the corner that lies furthest outward can cross this edge.
+                photo_edges.append(np.r_[np.minimum(outward, 0), np.maximum(outward, 0)])
+                limits.append(limit / scale)
+    low, high = np.concatenate(heads).min(axis=0), np.concatenate(heads).max(axis=0)
+    x, y = low + high
+    aspect_rules = [[1, -least_aspect, -1, least_aspect], [-1, most_aspect, 1, -most_aspect]]
+    centring = [[1, 0, 1, 0], [-1, 0, -1, 0], [0, 1, 0, 1], [0, -1, 0, -1]]
+    soft_rules = np.array([*photo_edges, *centring])
+    overhang_cost = 4 * (1 + max(most_aspect, 1 / least_aspect))
+    solution = optimize.linprog(
+        c=np.r_[1, 1, -1, -1, np.full(len(limits), overhang_cost), np.full(4, 0.01)],
+        A_ub=sparse.bmat(
+            [[soft_rules, -sparse.eye(len(soft_rules))], [np.array(aspect_rules), None]]
+        ),
+        b_ub=np.r_[limits, x, -x, y, -y, 0, 0],
+        bounds=[(None, low[0]), (None, low[1]), (high[0], None), (high[1], None)]
+        + [(0, None)] * len(soft_rules),
+    )
+    if not solution.success or (solution.x[2:4] - solution.x[:2]).min() < 1e-3:
+        raise InputError("the photos can't be aligned: their points lie outside them")
+    return solution.x[:2], solution.x[2:4]
+
+
+def _head_in_photo(shape: Floats, to_photo: Floats, size: Size) -> Floats:
+    """The middle of each side of the box around a head, as far as its own photo shows it."""
+    box = np.array([shape.min(axis=0), shape.max(axis=0)])
+    (left, top), (right, bottom) = box + _MARGINS * np.ptp(shape, axis=0)
+    x, y = box.mean(axis=0)
+    outline = np.array([[left, y], [right, y], [x, top], [x, bottom]])
+    return np.clip(apply(to_photo, outline), 0, corners(size)[2])

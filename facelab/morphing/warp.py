@@ -1,0 +1,108 @@
+"""The piecewise affine warp, without a loop over triangles.
+
+Inside a triangle, the way from the first photo to the second is a linear function of position.
+So each pixel row is a few runs with a start value and a slope. `np.repeat` spreads those into
+one dense field, and `cv2.remap` samples both photos along it.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facelab.arrays import Floats, Image, Indices, Size, size_of
+
+BAND_PIXELS = 65_536  # A band's fields stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Runs of pixels that tile a picture in reading order. A value is `offset + slope * x`."""
+
+    ends: Indices  # (R,), the flat index after each run
+    offsets: Floats  # (R, 2)
+    slopes: Floats  # (R, 2)
+
+
+class Transition:
+    """The morph between two photos of one size, given each one's mesh vertices."""
+
+    def __init__(
+        self, first: Image, second: Image, start: Floats, end: Floats, triangles: Indices
+    ) -> None:
+        self.first, self.second = first, second
+        self.start, self.travel, self.triangles = start, end - start, triangles
+        width, height = self.size = size_of(first)
+        self.band_rows = min(height, max(1, BAND_PIXELS // width))
+        self.grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+        self.columns = np.repeat(np.arange(width, dtype=np.float32), 2).reshape(width, 2)
+
+    def frame(self, amount: float) -> Image:
+        """The picture `amount` of the way, from 0 to 1, in both shape and colour."""
+        if amount in (0, 1):
+            return (self.second if amount else self.first).copy()
+        width, height = self.size
+        runs = rasterise(self.start + amount * self.travel, self.travel, self.triangles, self.size)
+        lengths = np.diff(runs.ends, prepend=0)
+        result = np.empty_like(self.first)
+        for top in range(0, height, self.band_rows):
+            rows = slice(top, top + self.band_rows)
+            band = slice(*np.searchsorted(runs.ends, [top * width, rows.stop * width], "right"))
+            travel = np.repeat(runs.slopes[band], lengths[band], axis=0).reshape(-1, width, 2)
+            travel *= self.columns
+            travel += np.repeat(runs.offsets[band], lengths[band], axis=0).reshape(-1, width, 2)
+            first = _sample(self.first, cv2.scaleAdd(travel, -amount, self.grid[rows]))
+            second = _sample(self.second, cv2.scaleAdd(travel, 1 - amount, self.grid[rows]))
+            cv2.addWeighted(first, 1 - amount, second, amount, 0, dst=result[rows])
+        return result
+
+
+def _sample(image: Image, positions: Floats) -> Image:
+    return cv2.remap(image, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) -> Runs:
+    """Interpolate `values` `(N, 2)` over a mesh that covers a picture of `size`."""
+    width, height = size
+    # Neighbours list a shared edge in the same order, so both get the same crossings.
+    by_height = np.take_along_axis(triangles, vertices[triangles, 1].argsort(axis=1), axis=1)
+    system = np.dstack([vertices[by_height], np.ones(by_height.shape)])  # (T, 3, [x, y, 1])
+    has_area = np.abs(np.linalg.det(system)) > 1e-6
+    by_height, system = by_height[has_area], system[has_area]
+    planes = np.linalg.solve(system, values[by_height])  # (T, [x, y, 1], 2)
+
+    # Each triangle has an upper and a lower half, with one long edge and one short edge.
+    top, middle, bottom = system[..., :2].transpose(1, 0, 2)
+    short_from, short_to = np.vstack([top, middle]), np.vstack([middle, bottom])
+    first_row, end_row = (
+        np.ceil(p[:, 1]).clip(0, height).astype(int) for p in (short_from, short_to)
+    )
+    counts = end_row - first_row
+    half = np.repeat(np.arange(len(counts)), counts)
+    row = np.arange(len(half)) - np.repeat(counts.cumsum() - end_row, counts)
+    triangle = half % len(planes)
+    crossings = _cross(top, bottom, triangle, row), _cross(short_from, short_to, half, row)
+    starts, ends = (
+        row * width + np.ceil(side(*crossings)).clip(0, width).astype(int)
+        for side in (np.minimum, np.maximum)
+    )
+
+    # Where triangles fold over each other, the run that starts first keeps its pixels.
+    order = np.argsort(starts, kind="stable")
+    reach = np.maximum.accumulate(ends[order])
+    lengths = np.diff(reach, prepend=0)
+    shown = lengths > 0
+    order, reach, lengths = order[shown], reach[shown], lengths[shown]
+    plane, row = planes[triangle[order]], row[order, None]
+    # A sliver's slope is too steep for float32, and a run of one pixel needs none.
+    slopes = plane[:, 0] * (lengths > 1)[:, None]
+    last_x = (reach[:, None] - 1) % width
+    offsets = (plane[:, 0] - slopes) * last_x + plane[:, 1] * row + plane[:, 2]
+    return Runs(reach, offsets.astype(np.float32), slopes.astype(np.float32))
+
+
+def _cross(upper: Floats, lower: Floats, edge: Indices, row: Indices) -> Floats:
+    """The x at which each given edge crosses its given row."""
+    across, down = (lower - upper).T
+    lean = across / np.maximum(down, 1e-12)
+    return upper[:, 0][edge] + (row - upper[:, 1][edge]) * lean[edge]
