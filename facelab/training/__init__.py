@@ -1,0 +1,1 @@
+"""Training, export and scoring of every model. Needs the `train` extra."""

@@ -1,0 +1,80 @@
+"""The command line that the `train/` scripts share."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+
+import torch
+
+from facelab.errors import FacelabError
+from facelab.training.export import export
+from facelab.training.loop import Run
+from facelab.training.recipe import Recipe, Settings
+
+
+def parser_for(description: str | None, defaults: Settings) -> argparse.ArgumentParser:
+    """A parser with the loop's options. A script adds its data folders."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--epochs", type=_positive, help="budget in passes over the data")
+    budget.add_argument("--minutes", type=_positive, help="budget in time, instead")
+    add = parser.add_argument
+    add("--out", type=Path, help="folder for the run's state, checkpoint and record")
+    add("--resume", action="store_true", help="carry on with the run in that folder")
+    add("--validation", type=_fraction, help="share of the data to hold out; 0 trains on all")
+    add("--batch-size", type=_count, help="samples a step")
+    add("--rate", type=_positive, help="peak learning rate")
+    add("--weight-decay", type=_fraction, help="decoupled weight decay")
+    add("--muon", action=argparse.BooleanOptionalAction, help="Muon for hidden layers, else AdamW")
+    add("--bfloat16", action="store_true", help="mixed precision: faster where hardware has it")
+    add("--seed", type=int, help="seeds the weights, the split and the augmentation")
+    add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
+    add("--device", choices=["cpu", "cuda"], help="where to train")
+    add("--workers", type=int, help="processes that prepare samples; useful with a GPU")
+    parser.set_defaults(**vars(defaults))
+    parser.set_defaults(device="cuda" if torch.cuda.is_available() else "cpu")
+    return parser
+
+
+def main(
+    parser: argparse.ArgumentParser, make: Callable[[argparse.Namespace, Settings], Recipe]
+) -> None:
+    """Train and export the recipe that `make` builds from the command line."""
+    arguments = parser.parse_args()
+    settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        parser.error("--device cuda: torch finds no GPU")
+    if min(settings.seed, settings.workers) < 0:
+        parser.error("--seed and --workers can't be negative")
+    command = shlex.join(["python", *(word for word in sys.argv if word != "--resume")])
+    try:
+        run = Run(make(arguments, settings), settings)
+        run.train()
+        scores = export(run, command)
+    except FacelabError as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("stopped; --resume carries on from the last save")
+    for name, score in scores.items():
+        print(f"{name}: {score:.4f}")
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("must be above 0")
+    return float(text)
+
+
+def _count(text: str) -> int:
+    return int(_positive(str(int(text))))
+
+
+def _fraction(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 0 and below 1")
+    return float(text)

@@ -1,0 +1,141 @@
+"""The labelled data sets, read from their original downloads or from reduced copies."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facelab.arrays import Floats
+from facelab.errors import InputError
+from facelab.io.points import read_points
+
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
+SUBSETS_300W = {
+    "train": ["afw", "helen/trainset*", "lfpw/trainset"],
+    "common": ["helen/testset", "lfpw/testset"],
+    "challenging": ["ibug"],
+}
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Scene:
+    path: Path
+    boxes: Floats  # (N, 4)
+    valid: NDArray[np.bool_]  # (N,)
+
+
+@dataclass(frozen=True)
+class LabelledFace:
+    path: Path
+    points: Floats  # (68, 2)
+
+    @property
+    def photo(self) -> str:
+        """300-W repeats a photo for each of its faces, as NAME_1, NAME_2 and so on."""
+        name, _, number = self.path.stem.rpartition("_")
+        return name if len(number) <= 2 else self.path.stem
+
+
+def wider(root: Path, split: str) -> list[Scene]:
+    """WIDER FACE's "train" or "test". The original's test labels aren't public: its val serves."""
+    labels, images = root / f"{split}_bbx_gt.txt", root / split
+    if (root / "wider_face_split").is_dir():
+        part = "val" if split == "test" else split
+        labels = root / "wider_face_split" / f"wider_face_{part}_bbx_gt.txt"
+        images = root / f"WIDER_{part}" / "images"
+    rows: dict[str, list[Floats]] = {}
+    counts: dict[str, Floats] = {}
+    name = ""
+    for line in _lines(labels):
+        if Path(line).suffix.lower() in IMAGE_SUFFIXES:
+            name = line
+            rows[name] = []
+        elif not name:
+            raise InputError(f"{labels}: expected an image's name first, not {line!r}")
+        elif name not in counts:
+            counts[name] = _numbers(labels, line, 1)
+        elif counts[name] > 0:  # The original follows a count of 0 with a row of zeros.
+            rows[name].append(_numbers(labels, line, 10))
+    scenes = []
+    for name, faces in rows.items():
+        if counts.get(name) != len(faces):
+            raise InputError(f"{labels}: the count for {name} disagrees with its {len(faces)} rows")
+        table = np.reshape(faces, (-1, 10))
+        boxes = np.hstack([table[:, :2], table[:, :2] + table[:, 2:4]])
+        scenes.append(Scene(images / name, boxes, table[:, 7] == 0))
+    return scenes
+
+
+def cmu_mit(root: Path) -> list[Scene]:
+    """The CMU+MIT test scenes of the sliding-window collection."""
+    labels = root / "test_scenes" / "ground_truth_bboxes.txt"
+    boxes = defaultdict(list)
+    for line in _lines(labels):
+        name = line.split()[0]
+        boxes[name].append(_numbers(labels, line.removeprefix(name), 4))
+    scenes = [
+        Scene(
+            path, np.reshape(found := boxes.pop(path.name, []), (-1, 4)), np.ones(len(found), bool)
+        )
+        for path in _images(root, "test_scenes/test_jpg")
+    ]
+    if boxes:
+        raise InputError(f"{labels}: there is no scene {next(iter(boxes))!r}")
+    return scenes
+
+
+def faceless_scenes(root: Path) -> list[Scene]:
+    """The sliding-window collection's training scenes without faces."""
+    paths = _images(root, "train_non_face_scenes")
+    return [Scene(path, np.empty((0, 4)), np.empty(0, bool)) for path in paths]
+
+
+def faces_300w(root: Path, subset: str) -> list[LabelledFace]:
+    """300-W's "train", "common" or "challenging"."""
+    paths = [path for folder in SUBSETS_300W[subset] for path in _images(root, folder)]
+    return [LabelledFace(path, read_points(path.with_suffix(".pts"))) for path in paths]
+
+
+def split_off(
+    items: Sequence[Item], fraction: float, seed: int, group: Callable[[Item], str]
+) -> tuple[list[Item], list[Item]]:
+    """Training and validation items, with each group wholly on one side."""
+    groups = sorted({group(item) for item in items})
+    count = int(np.ceil(fraction * len(groups)))
+    held = set(np.random.default_rng(seed).permutation(groups)[:count])
+    return (
+        [item for item in items if group(item) not in held],
+        [item for item in items if group(item) in held],
+    )
+
+
+def _images(root: Path, folder: str) -> list[Path]:
+    paths = sorted(p for p in root.glob(f"{folder}/*") if p.suffix.lower() in IMAGE_SUFFIXES)
+    if not paths:
+        raise InputError(f"{root / folder}: no images there")
+    return paths
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    if not text.strip():
+        raise InputError(f"{path}: there are no labels in it")
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _numbers(path: Path, line: str, count: int) -> Floats:
+    try:
+        return np.array(line.split(), dtype=np.float64).reshape(count)
+    except ValueError as error:
+        raise InputError(f"{path}: expected {count} numbers, not {line!r}") from error

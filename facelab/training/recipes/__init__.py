@@ -1,0 +1,1 @@
+"""A recipe a model: its data, samples, network, loss and scores."""

@@ -1,0 +1,182 @@
+"""The CNN detector: mosaics of WIDER scenes, a quality score a cell, and a GIoU box loss."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from facelab.arrays import Floats, Image, Size, size_of
+from facelab.checkpoint import Network
+from facelab.detection import cnn
+from facelab.detection.boxes import areas, centres, sides
+from facelab.geometry import PADDING_GREY, crop, similarity
+from facelab.io.images import read_image
+from facelab.training import augment, datasets, scoring
+from facelab.training.datasets import Scene
+from facelab.training.networks import DetectorNetwork
+from facelab.training.recipe import Recipe, Settings
+
+DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
+SIDE = 224
+CELLS = SIDE // cnn.STRIDE
+CELL_CENTRES = cnn.cell_centres(np.arange(CELLS))
+
+_cached_image = lru_cache(maxsize=4000)(read_image)
+
+
+class DetectorRecipe(Recipe):
+    name = cnn.CHECKPOINT
+    any_size = True
+    data_credit: ClassVar = [
+        "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0",
+        "Scenes without faces: collected by James Hays for Brown CS143. No licence stated",
+        "Backbone started from timm's ImageNet-1k weights for MobileNetV4 (Apache 2.0)",
+    ]
+    terms = "Non-commercial research only, inherited from the training data."
+
+    def __init__(self, wider: Path, sliding_window: Path, settings: Settings) -> None:
+        self.training, self.validation = datasets.split_off(
+            datasets.wider(wider, "train"),
+            settings.validation,
+            settings.seed,
+            lambda s: s.path.name,
+        )
+        self.training += datasets.faceless_scenes(sliding_window)
+        self.wider_test = datasets.wider(wider, "test")
+        self.cmu_mit = datasets.cmu_mit(sliding_window)
+        # Crowded scenes are drawn more often, but not in proportion: their faces are alike.
+        weights = np.sqrt([_usable(scene).sum() + 0.5 for scene in self.training])
+        self.chances = weights.cumsum() / weights.sum()
+
+    def network(self, pretrained: bool) -> nn.Module:
+        return DetectorNetwork(pretrained)
+
+    def sample(self, index: int, rng: Generator) -> tuple[Image, Floats, Floats, Floats]:
+        """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
+        x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2)
+        tiles = [(0, 0, x, y), (x, 0, SIDE, y), (0, y, x, SIDE), (x, y, SIDE, SIDE)]
+        if rng.random() < 0.25:
+            tiles = [(0, 0, SIDE, SIDE)]
+        picture = np.empty((SIDE, SIDE, 3), np.uint8)
+        all_boxes, all_counted = [], []
+        for left, top, right, bottom in tiles:
+            size = (int(right - left), int(bottom - top))
+            picture[top:bottom, left:right], boxes, counted = _tile(self.training[index], size, rng)
+            all_boxes.append(boxes + np.tile((left, top), 2))
+            all_counted.append(counted)
+            index = int(np.searchsorted(self.chances, rng.random()))
+        return picture, *cell_targets(np.concatenate(all_boxes), np.concatenate(all_counted))
+
+    def loss(self, network: nn.Module, batch: Sequence[Tensor]) -> Tensor:
+        """Quality focal loss (Li et al., 2020): a cell's score learns its own box's IoU."""
+        images, target, face_weight, background = batch
+        output = network(images).permute(0, 2, 3, 1)  # (B, cells, cells, 5)
+        logits, on_face = output[..., 0], face_weight > 0
+        predicted = output[on_face]
+        overlap, generalised = _overlaps(
+            predicted[:, 1:3], predicted[:, 3:].clamp(max=4).exp() * cnn.BASE_CELLS, target[on_face]
+        )
+        quality = torch.zeros_like(logits).masked_scatter(on_face, overlap.detach())
+        focal = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
+        focal = focal * (logits.sigmoid() - quality).square() * (face_weight + background)
+        box_loss = ((1 - generalised) * face_weight[on_face]).sum()
+        return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
+
+    def validate(self, network: Network) -> dict[str, float]:
+        return {"validation_ap": scoring.wider_ap(network, self.validation)}
+
+    def test(self, network: Network) -> dict[str, float]:
+        return {
+            "wider_test_ap": scoring.wider_ap(network, self.wider_test),
+            "cmu_mit_ap": scoring.cmu_mit_ap(network, self.cmu_mit),
+        }
+
+
+def _usable(scene: Scene) -> Floats:
+    return scene.valid & (sides(scene.boxes)[:, 1] >= 11)
+
+
+def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:
+    """A random view of a scene, the boxes that show in it, and which of them must be found."""
+    image = _cached_image(scene.path)
+    faces = scene.boxes[_usable(scene)]
+    angle = rng.uniform(-1.1, 1.1) if rng.random() < 0.15 else rng.normal(0, 0.07)
+    window = np.array([0, 0, *size], dtype=np.float64)
+    if len(faces) and rng.random() < 0.8:
+        face = faces[rng.integers(len(faces))]
+        height = sides(face)[1]
+        largest = min(1.7 * height, 0.9 * max(size), cnn.LARGEST)
+        scale = augment.log_uniform(rng, min(max(15, height / 8), largest), largest) / height
+        source, target = centres(face), rng.uniform(0.1, 0.9, 2) * size
+        if height * scale > 30 and rng.random() < 0.15:  # A selfie: the frame hugs the face.
+            reach = np.tile(sides(face), 2) * scale * rng.uniform(0.3, 0.8, 4) * (-1, -1, 1, 1)
+            window = np.clip(np.tile(target, 2) + reach, 0, np.tile(size, 2)).round()
+    elif len(faces) and sides(faces).max() > 100 and rng.random() < 0.6:
+        # The pyramid's fine levels see parts of huge faces, and must find nothing there.
+        face = faces[areas(faces).argmax()]
+        scale = augment.log_uniform(rng, 200, 700) / sides(face)[1]
+        source, target = rng.uniform(face[:2], face[2:]), np.divide(size, 2)
+    else:
+        scale = augment.log_uniform(rng, 0.4, 1.8)
+        source, target = rng.uniform(0.1, 0.9, 2) * size_of(image), np.divide(size, 2)
+    matrix = similarity((0, 0), target, scale, angle) @ augment.random_distortion(rng, 0.1)
+    matrix = matrix @ similarity(source, (0, 0))
+
+    view = augment.recolour(crop(image, matrix, size), rng)
+    if scale < 1.2:  # An enlarged view is blurred enough.
+        view = augment.degrade(view, rng, most_shrink=1.5)
+    if sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.04:
+        view = augment.sketch(view, rng)
+    left, top, right, bottom = window.astype(int)
+    tile = np.full_like(view, PADDING_GREY)
+    tile[top:bottom, left:right] = view[top:bottom, left:right]
+
+    boxes = augment.move_boxes(matrix, scene.boxes)
+    shown = np.clip(boxes, np.tile(window[:2], 2), np.tile(window[2:], 2))
+    share, heights = areas(shown) / np.maximum(areas(boxes), 1e-6), sides(boxes)[:, 1]
+    counted = scene.valid & (share > 0.4) & (heights >= cnn.SMALLEST)
+    counted &= (heights <= 1.15 * cnn.LARGEST) & (sides(scene.boxes)[:, 1] >= 8)
+    kept = (share > 0.15) & (heights < 1.6 * cnn.LARGEST)
+    return tile, shown[kept], counted[kept]
+
+
+def cell_targets(boxes: Floats, counted: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each cell: its face's offset and size in cells, its weight as a face, and as background.
+
+    A face that isn't `counted` is neither: finding it is not wrong, and missing it isn't.
+    """
+    target = np.zeros((CELLS, CELLS, 4), np.float32)
+    face_weight = np.zeros((CELLS, CELLS), np.float32)
+    background = np.ones((CELLS, CELLS), np.float32)
+    order = np.argsort(-areas(boxes))  # Small faces win the cells that they share.
+    for centre, side, wanted in zip(
+        centres(boxes)[order], sides(boxes)[order], counted[order], strict=True
+    ):
+        across, down = centre[0] - CELL_CENTRES, centre[1] - CELL_CENTRES[:, None]
+        reach = np.maximum(side * (0.2 if wanted else 0.4), 0.9 * cnn.STRIDE)
+        near = (across / reach[0]) ** 2 + (down / reach[1]) ** 2 <= 1
+        background[near] = 0
+        if wanted and near.any():
+            rows, columns = np.nonzero(near)
+            target[rows, columns, 0] = across[columns] / cnn.STRIDE
+            target[rows, columns, 1] = down[rows, 0] / cnn.STRIDE
+            target[rows, columns, 2:] = side / cnn.STRIDE
+            face_weight[near] = min(1, np.sqrt(3 / len(rows)))
+    return target, face_weight, background
+
+
+def _overlaps(offset: Tensor, side: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    """IoU and generalised IoU (Rezatofighi et al., 2019) of matching rows."""
+    true_offset, true_side = target[:, :2], target[:, 2:]
+    lows = torch.stack([offset - side / 2, true_offset - true_side / 2])
+    highs = torch.stack([offset + side / 2, true_offset + true_side / 2])
+    shared = (highs.amin(0) - lows.amax(0)).clamp(min=0).prod(-1)
+    union = side.prod(-1) + true_side.prod(-1) - shared
+    hull = (highs.amax(0) - lows.amin(0)).prod(-1)
+    return shared / union, shared / union - 1 + union / hull
