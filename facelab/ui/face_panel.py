@@ -1,0 +1,93 @@
+"""The results of a tab that takes one photo: a message, an overlay, close-ups and downloads."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from facelab.arrays import Image
+from facelab.drawing import close_up, draw_faces
+from facelab.errors import FacelabError
+from facelab.face import Face, count_in_words
+from facelab.io.results import write_result
+from facelab.ui.photos import Upload, read_upload, upload_name
+from facelab.ui.status import note, problem, status_line
+
+PANEL_HEIGHT = 440
+PREVIEW_SIDE = 1200
+CLOSE_UP_SIDE = 400
+MOST_CLOSE_UPS = 48
+WAITING = "Upload a photo, or pick an example."
+
+Updates = dict[Any, Any]
+
+
+class FacePanel:
+    def __init__(self, job: str, downloads: dict[str, str]) -> None:
+        """`downloads` has a button's label for each file suffix."""
+        self.job = job
+        self.overlay = gr.Image(
+            label="Result",
+            format="jpeg",
+            interactive=False,
+            height=PANEL_HEIGHT,
+            buttons=["fullscreen"],
+            elem_id=f"{job}-result",
+            elem_classes="photo",
+        )
+        self.status = status_line(WAITING, f"{job}-status")
+        with gr.Row():
+            self.buttons = {
+                suffix: gr.DownloadButton(label, interactive=False, size="md", min_width=110)
+                for suffix, label in downloads.items()
+            }
+        self.gallery = gr.Gallery(
+            label="Faces, largest first",
+            format="jpeg",
+            columns=3,
+            fit_columns=False,
+            interactive=False,
+            buttons=["fullscreen"],
+            visible=False,
+            elem_id=f"{job}-faces",
+        )
+        self.outputs = [self.overlay, self.status, *self.buttons.values(), self.gallery]
+
+    def show(self, upload: Upload | None, find: Callable[[Image], list[Face]]) -> Iterator[Updates]:
+        """Show the overlay at once; the close-ups and full-size files follow."""
+        cleared: Updates = {self.overlay: None, self.gallery: gr.update(value=None, visible=False)}
+        cleared |= {b: gr.update(value=None, interactive=False) for b in self.buttons.values()}
+        if upload is None:
+            yield cleared | {self.status: note(WAITING)}
+            return
+        try:
+            image = read_upload(upload, "This file")
+            faces = find(image)
+            if not faces:
+                yield cleared | {self.status: problem("No face found in this photo.")}
+                return
+            yield cleared | {
+                self.overlay: draw_faces(image, faces, PREVIEW_SIDE),
+                self.status: note(f"Found {count_in_words(faces)}."),
+            }
+            # Gradio copies the files into its cache before it asks for more, so the folder can go.
+            with tempfile.TemporaryDirectory() as folder:
+                yield self._details(Path(folder), upload_name(upload), image, faces)
+        except FacelabError as error:
+            yield cleared | {self.status: problem(f"{error}.")}
+
+    def _details(self, folder: Path, name: str, image: Image, faces: list[Face]) -> Updates:
+        updates: Updates = {}
+        for suffix, button in self.buttons.items():
+            path = folder / f"{Path(name).stem[:50]}-{self.job}{suffix}"
+            write_result(path, name, image, faces)
+            updates[button] = gr.update(value=str(path), interactive=True)
+        if len(faces) > 1 or faces[0].points is not None:
+            close_ups = [
+                (close_up(image, face, CLOSE_UP_SIDE), str(number))
+                for number, face in enumerate(faces[:MOST_CLOSE_UPS], 1)
+            ]
+            updates[self.gallery] = gr.update(value=close_ups, visible=True)
+        return updates
