@@ -25,6 +25,8 @@ FEATURE_COLOURS = {
     "lips": (255, 110, 150),
 }
 _SUBPIXEL_BITS = 4
+# OpenCV's own small circles come out as diamonds.
+_DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.pi / 8])
 
 
 def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None) -> Image:
@@ -65,7 +67,7 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
     (left, top), (right, bottom) = box
     stroke = weight * min(longer / 330, max((bottom - top) / 20, longer / 700))
     outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
-    _draw_line(canvas, outline, BOX_COLOUR, stroke)
+    _draw_line(canvas, outline, BOX_COLOUR, stroke, edged=stroke >= 1.5)
 
     text_height = max(8, round(float(np.clip((bottom - top) / 5, longer / 110, longer / 50))))
     thickness, gap = max(1, text_height // 9), text_height // 4
@@ -83,23 +85,26 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
 
 
 def _draw_points(canvas: Image, points: Floats) -> None:
-    extent = float(np.ptp(points, axis=0).max())
-    radius = min(extent / 60, max(extent / 110, max(size_of(canvas)) / 400))
+    extent, longer = float(np.ptp(points, axis=0).max()), max(size_of(canvas))
+    radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
+    # Seen on a screen, dark edges would turn a small face's colours grey.
+    edged = radius >= 1.5 and extent > longer / 10
     if len(points) == POINT_COUNT:
+        stroke = radius * (0.7 if edged else 1.5)
         for feature, outlines in OUTLINES.items():
             for outline in outlines:
-                _draw_line(canvas, points[outline], FEATURE_COLOURS[feature], 0.7 * radius)
-        if radius < 1.2:  # Dots would bury so small a face.
+                _draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
+        if extent < 40:  # Dots would bury so small a face.
             return
-    for colour, dot in ((DARK, 1.3 * radius), (WHITE, 0.9 * radius)):
-        for centre in _fixed_point(points).tolist():
-            size = round(dot * 2**_SUBPIXEL_BITS)
-            cv2.circle(canvas, centre, size, colour, -1, cv2.LINE_AA, _SUBPIXEL_BITS)
+    layers = [(DARK, 1.25 * radius)] if edged else []
+    for colour, size in (*layers, (WHITE, radius - 0.7)):
+        for dot in _fixed_point(points[:, None] + size * _DOT):
+            cv2.fillConvexPoly(canvas, dot, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def _draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float) -> None:
-    """A wide enough line gets a dark edge, which keeps it visible on any background."""
-    layers = [(DARK, 1.6 * stroke)] if stroke >= 1.5 else []
+def _draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float, edged: bool) -> None:
+    """A dark edge keeps a line visible on any background."""
+    layers = [(DARK, 1.6 * stroke)] if edged else []
     for ink, width in (*layers, (colour, stroke)):
         pen = (ink, max(1, round(width)), cv2.LINE_AA, _SUBPIXEL_BITS)
         cv2.polylines(canvas, [_fixed_point(points)], False, *pen)

@@ -37,13 +37,21 @@ def iou(first: Floats, second: Floats) -> Floats:
 
 def suppress(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:
     """Non-maximum suppression; each survivor is averaged with the boxes that agree with it."""
-    remaining = np.argsort(-scores, kind="stable")
+    # In order of x, a box's rivals are a slice: at IoU 0.35, centres are under a width apart.
+    order = np.argsort(centres(boxes)[:, 0], kind="stable")
+    boxes, scores = boxes[order], scores[order]
+    x, width = centres(boxes)[:, 0], sides(boxes)[:, 0]
+    starts, ends = np.searchsorted(x, [x - width, x + width])
+    free = np.ones(len(boxes), bool)
     kept_boxes, kept_scores = [], []
-    while remaining.size:
-        best = remaining[0]
-        overlap = iou(boxes[best, None], boxes[remaining])[0]
-        voters = remaining[overlap > 0.5]
-        kept_boxes.append(np.average(boxes[voters], axis=0, weights=scores[voters] ** 2))
+    for best in np.argsort(-scores, kind="stable"):
+        if not free[best]:
+            continue
+        rivals = starts[best] + np.flatnonzero(free[starts[best] : ends[best]])
+        overlap = iou(boxes[best, None], boxes[rivals])[0]
+        voters = rivals[overlap > 0.5]
+        weights = scores[voters] ** 2
+        kept_boxes.append(weights @ boxes[voters] / weights.sum())
         kept_scores.append(scores[best])
-        remaining = remaining[overlap < 0.35]
+        free[rivals[overlap >= 0.35]] = False
     return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)

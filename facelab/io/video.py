@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 
-from facelab.arrays import size_of
+from facelab.arrays import Image, size_of
 from facelab.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
 from facelab.io.images import ImageLike, read_image
@@ -54,7 +54,7 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
             for image in chain([first], images):
                 if image.shape != first.shape:
                     raise InputError(f"every frame must be {width}×{height}, as the first is")
-                even = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+                even: Image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
                 frame = av.VideoFrame.from_numpy_buffer(even, format="rgb24").reformat(
                     format="yuv420p",
                     dst_colorspace=Colorspace.ITU709,

@@ -1,6 +1,7 @@
 """Placing points on faces."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,4 +39,4 @@ def landmarks(
 def _as_faces(boxes: ArrayLike | list[Face]) -> list[Face]:
     if isinstance(boxes, list | tuple) and all(isinstance(box, Face) for box in boxes):
         return largest_first(list(boxes))
-    return largest_first([Face(box) for box in as_boxes(boxes)])
+    return largest_first([Face(box) for box in as_boxes(cast(ArrayLike, boxes))])

@@ -14,7 +14,8 @@ CROP_CENTRE = ((CROP_SIDE - 1) / 2,) * 2
 
 def frame_box(box: Floats) -> Floats:
     """The map from a photo to a crop around a face's box."""
-    return similarity(centres(box), CROP_CENTRE, CROP_SIDE / (1.35 * np.sqrt(areas(box))))
+    side = 1.35 * float(np.sqrt(areas(box)))
+    return similarity(centres(box), CROP_CENTRE, CROP_SIDE / side)
 
 
 def frame_points(points: Floats) -> Floats:

@@ -89,7 +89,7 @@ class Run:
         history = self.history
         columns = (*Progress.get_default_columns(), TimeElapsedColumn())
         with Progress(*columns, console=Console(stderr=True), refresh_per_second=1) as bar:
-            task = bar.add_task(self.recipe.name, total=1, completed=self.progress)
+            task = bar.add_task(self.recipe.name, total=1)
             batches = self._batches()
             saved_at = history.seconds
             started = time.monotonic() - history.seconds

@@ -61,7 +61,7 @@ class LandmarkRecipe(Recipe):
         jitter = similarity(CROP_CENTRE - shift * CROP_SIDE, CROP_CENTRE, scale, angle)
         picture, points = augment.crop_face(image, points, jitter @ aligned, CROP_SIZE)
         if rng.random() < 0.4:
-            other, _ = self.training[rng.integers(len(self.training))]
+            other, _ = self.training[int(rng.integers(len(self.training)))]
             picture = augment.occlude(picture, other, rng)
         picture = augment.degrade(augment.recolour(picture, rng), rng, most_shrink=4.5)
         for _ in range(rng.choice(4, p=[0.75, 0.17, 0.05, 0.03])):
