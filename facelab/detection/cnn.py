@@ -11,14 +11,14 @@ from facelab.detection.boxes import around, sides, suppress
 from facelab.geometry import PADDING_GREY, resize
 
 CHECKPOINT = "detector-cnn"
-DEFAULT_THRESHOLD = 0.4
+DEFAULT_THRESHOLD = 0.5
 
 STRIDE = 8
 BASE_CELLS = 4  # The side of a box whose predicted log size is 0.
 # The face heights that the network is trained on, in its own input pixels.
 SMALLEST, LARGEST = 11, 128
 
-PYRAMID_STEP = 2.0
+PYRAMID_STEP = 3
 RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one before it.
 DEFAULT_PIXELS = 4_000_000  # Without `min_face`, a larger photo is searched at this size.
 HEIGHT_SLACK = 0.8  # A face of just `min_face` may be measured this much too small.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 
+from facelab import options
 from facelab.arrays import Image, size_of
 from facelab.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
@@ -28,8 +29,7 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
 
     if Path(path).suffix.lower() != ".mp4":
         raise InputError(f"{path}: a video's name must end in .mp4")
-    if not 0.1 <= fps <= MAX_FPS:
-        raise InputError(f"the frame rate must be from 0.1 to {MAX_FPS}, not {fps}")
+    fps = options.number("fps", fps, 0.1, MAX_FPS)
     images = map(read_image, frames)
     if (first := next(images, None)) is None:
         raise InputError("a video needs at least one frame")
@@ -54,7 +54,9 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
             for image in chain([first], images):
                 if image.shape != first.shape:
                     raise InputError(f"every frame must be {width}×{height}, as the first is")
-                even: Image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+                even: Image = cv2.copyMakeBorder(
+                    image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE
+                )
                 frame = av.VideoFrame.from_numpy_buffer(even, format="rgb24").reformat(
                     format="yuv420p",
                     dst_colorspace=Colorspace.ITU709,

@@ -155,7 +155,10 @@ class Run:
             torch.save(state, scratch)
 
     def _restore(self) -> None:
-        state = torch.load(self.path, map_location="cpu", weights_only=True)
+        try:
+            state = torch.load(self.path, map_location="cpu", weights_only=True)
+        except Exception as error:  # torch raises many unrelated types on a damaged file.
+            raise InputError(f"{self.path}: the saved run is damaged") from error
         for name, value in self._identity().items():
             if (saved := state["identity"][name]) != value:
                 raise InputError(f"{self.path}: that run has {name} {saved}, not {value}")

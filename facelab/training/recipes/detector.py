@@ -107,16 +107,15 @@ def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floa
     image = _cached_image(scene.path)
     faces = scene.boxes[_usable(scene)]
     angle = rng.uniform(-1.1, 1.1) if rng.random() < 0.15 else rng.normal(0, 0.07)
-    window = np.array([0, 0, *size], dtype=np.float64)
-    if len(faces) and rng.random() < 0.8:
+    reach = np.full(4, np.inf)  # How far the photo extends left, up, right and down of the target.
+    if len(faces) and rng.random() < 0.75:
         face = faces[rng.integers(len(faces))]
         height = sides(face)[1]
         largest = min(1.7 * height, 0.9 * max(size), cnn.LARGEST)
         scale = augment.log_uniform(rng, min(max(15, height / 8), largest), largest) / height
         source, target = centres(face), rng.uniform(0.1, 0.9, 2) * size
         if height * scale > 30 and rng.random() < 0.15:  # A selfie: the frame hugs the face.
-            reach = np.tile(sides(face), 2) * scale * rng.uniform(0.3, 0.8, 4) * (-1, -1, 1, 1)
-            window = np.clip(np.tile(target, 2) + reach, 0, np.tile(size, 2)).round()
+            reach = np.tile(sides(face), 2) * scale * rng.uniform(0.3, 0.8, 4)
     elif len(faces) and sides(faces).max() > 100 and rng.random() < 0.6:
         # The pyramid's fine levels see parts of huge faces, and must find nothing there.
         face = faces[areas(faces).argmax()]
@@ -125,6 +124,10 @@ def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floa
     else:
         scale = augment.log_uniform(rng, 0.4, 1.8)
         source, target = rng.uniform(0.1, 0.9, 2) * size_of(image), np.divide(size, 2)
+        if rng.random() < 0.55:  # Without these, whatever fills a frame would pass for a selfie.
+            scale, target = augment.log_uniform(rng, 0.15, 1.2), rng.uniform(0.2, 0.8, 2) * size
+            reach = augment.log_uniform(rng, 16, 60) * rng.uniform(0.75, 1.3, 4)
+    window = np.clip(np.tile(target, 2) + reach * (-1, -1, 1, 1), 0, np.tile(size, 2)).round()
     matrix = similarity((0, 0), target, scale, angle) @ augment.random_distortion(rng, 0.1)
     matrix = matrix @ similarity(source, (0, 0))
 
