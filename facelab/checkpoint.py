@@ -43,6 +43,8 @@ def _load(path: Path) -> Network:
 
 
 def open_network(path: Path) -> Network:
+    # Its builds report usage to Microsoft unless this is set before it loads.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime  # Slow to import, and not every job runs a network.
 
     options = onnxruntime.SessionOptions()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from gradio.utils import get_upload_folder
 
 from facelab.arrays import Image
 from facelab.errors import FacelabError, InputError
@@ -14,6 +15,7 @@ from facelab.io.images import read_image
 # decoding clips 16-bit files and drops transparency.
 Upload = dict[str, Any]
 
+_UPLOADS = Path(get_upload_folder()).resolve()
 _NOT_SHOWN_BY_BROWSERS = (".heic", ".heif", ".tif", ".tiff", ".pgm", ".ppm", ".jp2")
 
 
@@ -52,7 +54,8 @@ def photo_input(label: str, elem_id: str, height: int) -> gr.Image:
 
 def read_upload(upload: Upload, label: str) -> Image:
     """Read the raw file. An error calls it `label`, and keeps the server's folders to itself."""
-    if not upload.get("path"):
+    # Gradio checks a path only if the request marks it as a file, and a request can omit that.
+    if not Path(upload.get("path") or "").resolve().is_relative_to(_UPLOADS):
         raise InputError(f"{label}: upload it as a file")
     try:
         return read_image(upload["path"])
@@ -69,6 +72,6 @@ def _make_visible(upload: Upload | None) -> Any:
     if upload is None or not str(upload.get("path")).lower().endswith(_NOT_SHOWN_BY_BROWSERS):
         return gr.skip()
     try:
-        return read_image(upload["path"])
+        return read_upload(upload, "This file")
     except FacelabError:
         return gr.skip()  # The tab reports it.
