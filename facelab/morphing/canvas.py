@@ -81,10 +81,9 @@ def _common_view(
     """
     from scipy import optimize, sparse  # Slow to import, and only a morph needs it.
 
-    heads, photo_edges, limits = [], [], []
-    for size, shape, matrix in zip(sizes, shapes, matrices, strict=True):
+    photo_edges, limits = [], []
+    for size, matrix in zip(sizes, matrices, strict=True):
         inverse = np.linalg.inv(matrix)
-        heads.append(apply(matrix, _head_in_photo(apply(matrix, shape), inverse, size)))
         scale = np.linalg.norm(inverse[0, :2])
         for (*axis, offset), side in zip(inverse[:2], size, strict=True):
             for sign, limit in ((1, side - 0.5 - offset), (-1, 0.5 + offset)):
@@ -92,7 +91,7 @@ def _common_view(
                 # Only the corner that lies furthest outward can cross this edge.
                 photo_edges.append(np.r_[np.minimum(outward, 0), np.maximum(outward, 0)])
                 limits.append(limit / scale)
-    low, high = np.concatenate(heads).min(axis=0), np.concatenate(heads).max(axis=0)
+    low, high = _must_show(sizes, shapes, matrices)
     x, y = low + high
     aspect_rules = [[1, -least_aspect, -1, least_aspect], [-1, most_aspect, 1, -most_aspect]]
     centring = [[1, 0, 1, 0], [-1, 0, -1, 0], [0, 1, 0, 1], [0, -1, 0, -1]]
@@ -112,10 +111,21 @@ def _common_view(
     return solution.x[:2], solution.x[2:4]
 
 
-def _head_in_photo(shape: Floats, to_photo: Floats, size: Size) -> Floats:
-    """The middle of each side of the box around a head, as far as its own photo shows it."""
-    box = np.array([shape.min(axis=0), shape.max(axis=0)])
-    (left, top), (right, bottom) = box + _MARGINS * np.ptp(shape, axis=0)
-    x, y = box.mean(axis=0)
-    outline = np.array([[left, y], [right, y], [x, top], [x, bottom]])
-    return np.clip(apply(to_photo, outline), 0, corners(size)[2])
+def _must_show(
+    sizes: Sequence[Size], shapes: Sequence[Floats], matrices: Sequence[Floats]
+) -> tuple[Floats, Floats]:
+    """The box of every point that its photo shows, and of the margins that all photos have."""
+    needed, heads = [], []
+    for size, shape, matrix in zip(sizes, shapes, matrices, strict=True):
+        placed, last_pixel = apply(matrix, shape), corners(size)[2]
+        box = np.array([placed.min(axis=0), placed.max(axis=0)])
+        (left, top), (right, bottom) = box + _MARGINS * np.ptp(placed, axis=0)
+        x, y = box.mean(axis=0)
+        head = apply(
+            np.linalg.inv(matrix), np.array([[left, y], [right, y], [x, top], [x, bottom]])
+        )
+        heads.append(apply(matrix, head.clip(0, last_pixel)))
+        needed.append(apply(matrix, shape.clip(0, last_pixel)))
+    shared = [np.min(heads, axis=1).max(axis=0), np.max(heads, axis=1).min(axis=0)]
+    everything = np.vstack([*needed, *shared])
+    return everything.min(axis=0), everything.max(axis=0)
