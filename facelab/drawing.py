@@ -45,7 +45,7 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
         if face.points is None:
             _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
         else:
-            _draw_box(canvas, box, [str(number)] if len(faces) > 1 else [], weight=0.5)
+            _draw_box(canvas, box, [str(number)] if len(faces) > 1 else [], weight=0.7)
             _draw_points(canvas, apply(matrix, face.points))
     return canvas
 

@@ -5,6 +5,7 @@ So each pixel row is a few runs with a start value and a slope. `np.repeat` spre
 one dense field, and `cv2.remap` samples both photos along it.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +13,7 @@ import numpy as np
 
 from facelab.arrays import Floats, Image, Indices, Size, size_of
 
-BAND_PIXELS = 65_536  # A band's fields stay in the processor's cache.
+BAND_PIXELS = 262_144  # A band's fields stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,12 @@ class Transition:
         self, first: Image, second: Image, start: Floats, end: Floats, triangles: Indices
     ) -> None:
         self.first, self.second = first, second
+        # `cv2.remap` is twice as fast on four channels as on three.
+        self.padded = [cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA) for photo in (first, second)]
         self.start, self.travel, self.triangles = start, end - start, triangles
         width, height = self.size = size_of(first)
         self.band_rows = min(height, max(1, BAND_PIXELS // width))
+        self.pool = ThreadPoolExecutor(cv2.getNumThreads())  # Its threads end with this object.
         self.grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
         self.columns = np.repeat(np.arange(width, dtype=np.float32), 2).reshape(width, 2)
 
@@ -45,15 +49,21 @@ class Transition:
         runs = rasterise(self.start + amount * self.travel, self.travel, self.triangles, self.size)
         lengths = np.diff(runs.ends, prepend=0)
         result = np.empty_like(self.first)
-        for top in range(0, height, self.band_rows):
+
+        def paint(top: int) -> None:
             rows = slice(top, top + self.band_rows)
             band = slice(*np.searchsorted(runs.ends, [top * width, rows.stop * width], "right"))
             travel = np.repeat(runs.slopes[band], lengths[band], axis=0).reshape(-1, width, 2)
             travel *= self.columns
-            travel += np.repeat(runs.offsets[band], lengths[band], axis=0).reshape(-1, width, 2)
-            first = _sample(self.first, cv2.scaleAdd(travel, -amount, self.grid[rows]))
-            second = _sample(self.second, cv2.scaleAdd(travel, 1 - amount, self.grid[rows]))
-            cv2.addWeighted(first, 1 - amount, second, amount, 0, dst=result[rows])
+            field = np.repeat(runs.offsets[band], lengths[band], axis=0).reshape(-1, width, 2)
+            travel += field
+            grid = self.grid[rows]
+            first = _sample(self.padded[0], cv2.scaleAdd(travel, -amount, grid, dst=field))
+            second = _sample(self.padded[1], cv2.scaleAdd(travel, 1 - amount, grid, dst=field))
+            cv2.addWeighted(first, 1 - amount, second, amount, 0, dst=first)
+            cv2.cvtColor(first, cv2.COLOR_RGBA2RGB, dst=result[rows])
+
+        list(self.pool.map(paint, range(0, height, self.band_rows)))
         return result
 
 
@@ -93,12 +103,19 @@ def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) 
     lengths = np.diff(reach, prepend=0)
     shown = lengths > 0
     order, reach, lengths = order[shown], reach[shown], lengths[shown]
-    plane, row = planes[triangle[order]], row[order, None]
+    # As complex numbers, both components go through each step at once.
+    per_x, per_y, constant = (planes @ (1, 1j)).T.take(triangle[order], axis=1)
+    row = row[order]
+    offsets = per_y * row + constant
     # A sliver's slope is too steep for float32, and a run of one pixel needs none.
-    slopes = plane[:, 0] * (lengths > 1)[:, None]
-    last_x = (reach[:, None] - 1) % width
-    offsets = (plane[:, 0] - slopes) * last_x + plane[:, 1] * row + plane[:, 2]
-    return Runs(reach, offsets.astype(np.float32), slopes.astype(np.float32))
+    single = np.flatnonzero(lengths == 1)
+    offsets[single] += per_x[single] * (reach[single] - 1 - row[single] * width)
+    per_x[single] = 0
+    return Runs(reach, _as_pairs(offsets), _as_pairs(per_x))
+
+
+def _as_pairs(numbers: Floats) -> Floats:
+    return numbers.astype(np.complex64).view(np.float32).reshape(-1, 2)
 
 
 def _cross(upper: Floats, lower: Floats, edge: Indices, row: Indices) -> Floats:

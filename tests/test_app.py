@@ -1,0 +1,172 @@
+"""The app as a visitor meets it, in Chromium."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from urllib.parse import urlparse
+
+import av
+import httpx
+import numpy as np
+import PIL.Image
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import facelab
+from facelab.ui.photos import ASTRONAUT, HOPPER
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen(
+        [sys.executable, "-u", "-m", "facelab", "serve", "--port", str(port)],
+        cwd=folder,
+        env=os.environ | {"GRADIO_TEMP_DIR": str(folder / "cache")},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as server:
+        assert any("Running on" in line for line in server.stdout)
+        yield f"http://127.0.0.1:{port}"
+        server.send_signal(signal.SIGINT)
+        server.communicate()
+    assert not list(folder.rglob("*.mp4")) + list(folder.rglob("*.pts")), "left after shutdown"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser, address):
+    pages, hosts = [], set()
+
+    def open_tab(name):
+        page = browser.new_page(viewport={"width": 1280, "height": 1000})
+        pages.append(page)
+        page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
+        page.goto(address)
+        page.get_by_role("tab", name=name).click()
+        return page
+
+    yield open_tab
+    for page in pages:
+        page.close()
+    assert hosts <= {"127.0.0.1", None}
+
+
+def upload(page, element, path):
+    page.locator(f"#{element} input[type=file]").set_input_files(path)
+
+
+def download(page, label, folder):
+    with page.expect_download(timeout=60_000) as started:
+        page.get_by_role("button", name=label, exact=True).click(timeout=60_000)
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def test_detection_of_a_sideways_phone_photo(visit, tmp_path, hopper, astronaut):
+    pair, exif = np.hstack([astronaut, hopper[:512]]), PIL.Image.Exif()
+    exif[274] = 6
+    PIL.Image.fromarray(np.rot90(pair)).save(tmp_path / "phone.jpg", exif=exif)
+    page = visit("Face detection")
+    upload(page, "faces-photo", tmp_path / "phone.jpg")
+    expect(page.locator("#faces-status")).to_have_text("Found 2 faces.")
+    expect(page.locator("#faces-result img")).to_have_js_property("naturalWidth", 1200)
+    expect(page.locator("#faces-faces img")).to_have_count(2)
+    saved = json.loads(download(page, "JSON", tmp_path).read_text())
+    expected = [face.box for face in facelab.detect(tmp_path / "phone.jpg")]
+    assert np.allclose([face["box"] for face in saved["faces"]], expected, atol=0.01)
+    with PIL.Image.open(download(page, "Picture (PNG)", tmp_path)) as overlay:
+        assert (overlay.format, overlay.size, dict(overlay.getexif())) == ("PNG", (1024, 512), {})
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.tif", "phone.heic"])
+def test_landmarks_get_the_raw_upload(visit, tmp_path, hopper, name):
+    pixels = hopper[..., 1].astype(np.uint16) * 257 if "deep" in name else hopper
+    PIL.Image.fromarray(pixels).save(tmp_path / name)
+    page = visit("68 landmarks")
+    upload(page, "landmarks-photo", tmp_path / name)
+    expect(page.locator("#landmarks-photo img")).to_have_js_property("naturalWidth", 512)
+    expect(page.locator("#landmarks-status")).to_have_text("Found 1 face.")
+    points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
+    assert points == pytest.approx(facelab.landmarks(tmp_path / name)[0].points, abs=0.01)
+
+
+def test_the_morph_plays_and_downloads(visit, tmp_path):
+    page = visit("Morph")
+    upload(page, "morph-first", ASTRONAUT)
+    expect(page.locator("#morph-status")).to_contain_text("other photo")
+    upload(page, "morph-second", HOPPER)
+    expect(page.locator("#morph-status")).to_contain_text("45 frames")
+    page.wait_for_function("document.querySelector('#morph-result video')?.currentTime > 0.2")
+    with av.open(download(page, "Video (MP4)", tmp_path)) as container:
+        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    for frame, expected in zip(frames, facelab.morph([ASTRONAUT, HOPPER]), strict=True):
+        height, width, _ = expected.shape
+        assert np.abs(frame[:height, :width].astype(int) - expected).mean() < 5
+
+
+@pytest.mark.parametrize(
+    ("tab", "job", "result"),
+    [
+        ("Face detection", "faces", "Found 1 face"),
+        ("68 landmarks", "landmarks", "Found 1 face"),
+        ("Morph", "morph", "45 frames"),
+    ],
+)
+def test_an_example_takes_one_click(visit, tab, job, result):
+    page = visit(tab)
+    page.locator(f"#{job}-examples img").first.click()
+    expect(page.locator(f"#{job}-status")).to_contain_text(result)
+
+
+@pytest.mark.parametrize(
+    ("tab", "job", "element"),
+    [
+        ("Face detection", "faces", "faces-photo"),
+        ("68 landmarks", "landmarks", "landmarks-photo"),
+        ("Morph", "morph", "morph-second"),
+    ],
+)
+def test_plain_messages(visit, tmp_path, tab, job, element):
+    facelab.write_image(tmp_path / "wall.png", np.full((300, 400, 3), 180, np.uint8))
+    (tmp_path / "notes.jpg").write_text("not a photo")
+    page = visit(tab)
+    status = page.locator(f"#{job}-status")
+    upload(page, element, tmp_path / "wall.png")
+    expect(status).to_contain_text("No face found")
+    page.locator(f"#{element}").get_by_label("Remove Image").click()
+    expect(status).to_contain_text("Upload")
+    upload(page, element, tmp_path / "notes.jpg")
+    expect(status).to_contain_text("not an image")
+    expect(status).not_to_contain_text("/")
+
+
+def test_visitors_get_their_own_results(visit, tmp_path):
+    pages = {path: visit("68 landmarks") for path in (ASTRONAUT, HOPPER)}
+    for path, page in pages.items():
+        upload(page, "landmarks-photo", path)
+    for path, page in pages.items():
+        points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
+        assert points == pytest.approx(facelab.landmarks(path)[0].points, abs=0.01)
+
+
+def test_a_request_cannot_name_a_file_on_the_server(address, tmp_path):
+    private = shutil.copy(HOPPER, tmp_path / "private.jpg")
+    endpoint = f"{address}/gradio_api/call/landmarks"
+    event = httpx.post(endpoint, json={"data": [{"path": str(private)}]}).json()["event_id"]
+    answer = httpx.get(f"{endpoint}/{event}", timeout=60).text
+    assert "upload it as a file" in answer and "Found" not in answer

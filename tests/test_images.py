@@ -1,0 +1,86 @@
+import numpy as np
+import PIL.Image
+import pytest
+from PIL import ImageCms
+
+import facelab
+
+# How a camera stores an upright picture under each EXIF orientation.
+STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.transpose(1, 0, 2),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).transpose(1, 0, 2),
+    8: lambda a: np.rot90(a, -1),
+}
+
+
+def difference(first, second):
+    return np.abs(first.astype(int) - second).mean()
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+@pytest.mark.parametrize("orientation", STORED)
+def test_exif_orientation(tmp_path, hopper, orientation, suffix):
+    upright, path, exif = hopper[100:220, 200:300], tmp_path / f"é 写真{suffix}", PIL.Image.Exif()
+    exif[274] = orientation
+    PIL.Image.fromarray(STORED[orientation](upright)).save(path, exif=exif, quality=95)
+    assert difference(facelab.read_image(path), upright) < 4
+    with PIL.Image.open(path) as picture:
+        assert difference(facelab.read_image(picture), upright) < 4
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".pgm"])
+def test_16_bit_grey_is_not_clipped(tmp_path, hopper, suffix):
+    grey = hopper[..., 1]
+    PIL.Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / f"deep{suffix}")
+    assert (facelab.read_image(tmp_path / f"deep{suffix}") == grey[..., None]).all()
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("RGBA", ".png"), ("LA", ".png"), ("RGBA", ".gif")])
+def test_transparency_lies_on_white(tmp_path, mode, suffix):
+    picture = PIL.Image.fromarray(np.array([[[0, 0, 0, 0], [0, 0, 0, 255]]], np.uint8))
+    picture.convert(mode).save(tmp_path / f"a{suffix}")
+    assert facelab.read_image(tmp_path / f"a{suffix}").tolist() == [[[255] * 3, [0] * 3]]
+
+
+def test_a_colour_profile_is_applied(tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
+    PIL.Image.new("RGB", (2, 2), "red").save(tmp_path / "a.png", icc_profile=swapped)
+    assert difference(facelab.read_image(tmp_path / "a.png"), np.array([0, 0, 255])) < 2
+
+
+@pytest.mark.parametrize("name", ["avif", "bmp", "gif", "heif", "jpg", "tif", "webp", "Lab.tif"])
+def test_encodings_of_one_picture_read_alike(data, name):
+    folder = data / "formats" / "pillow"
+    clean = facelab.read_image(folder / "hopper.png")
+    assert difference(facelab.read_image(folder / f"hopper.{name}"), clean) < 10
+
+
+def test_bad_files_are_named(tmp_path, hopper):
+    facelab.write_image(tmp_path / "whole.jpg", hopper)
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes()[:9000])
+    (tmp_path / "empty.jpg").touch()
+    for name, cause in {"cut": "truncated", "empty": "not an image", "gone": "No such"}.items():
+        with pytest.raises(facelab.InputError, match=f"{name}.jpg: .*{cause}"):
+            facelab.read_image(tmp_path / f"{name}.jpg")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [np.zeros((8, 8, 3)), np.zeros((3, 8, 8), np.uint8), np.zeros((0, 8, 3), np.uint8), None],
+)
+def test_bad_arrays_are_refused(bad):
+    with pytest.raises(facelab.InputError):
+        facelab.read_image(bad)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".webp", ".TIF", ".bmp"])
+def test_written_pictures_are_lossless(tmp_path, hopper, suffix):
+    facelab.write_image(tmp_path / f"a{suffix}", hopper)
+    assert (facelab.read_image(tmp_path / f"a{suffix}") == hopper).all()
+    assert len(list(tmp_path.iterdir())) == 1

@@ -1,0 +1,103 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import facelab
+from facelab import checkpoint
+from facelab.training import loop
+from facelab.training.recipes import detector, landmarks
+
+
+@pytest.fixture
+def new_run(tmp_path, tiny_300w):
+    def make(folder="run", **changes):
+        small = {"epochs": 2, "batch_size": 2, "validation": 0, "pretrained": False} | changes
+        settings = replace(landmarks.DEFAULTS, out=tmp_path / folder, **small)
+        return loop.Run(landmarks.LandmarkRecipe(tiny_300w, settings), settings)
+
+    return make
+
+
+def weights(run):
+    return torch.cat([value.flatten().float() for value in run.network.state_dict().values()])
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(new_run, monkeypatch):
+    monkeypatch.setattr(loop, "SAVE_SECONDS", 0)
+    unbroken, other_seed, broken = new_run("unbroken"), new_run("other", seed=1), new_run()
+    unbroken.train()
+    other_seed.train()
+    loss = broken.recipe.loss
+
+    def stop_at_the_fourth_step(network, batch):
+        if broken.history.steps == 3:
+            raise KeyboardInterrupt
+        return loss(network, batch)
+
+    broken.recipe.loss = stop_at_the_fourth_step
+    with pytest.raises(KeyboardInterrupt):
+        broken.train()
+    resumed = new_run(resume=True)
+    assert resumed.history.steps == 3
+    resumed.train()
+    assert resumed.history.steps == 8
+    assert torch.equal(weights(resumed), weights(unbroken))
+    assert not torch.equal(weights(other_seed), weights(unbroken))
+
+
+def test_a_saved_run_is_protected(new_run):
+    with pytest.raises(facelab.InputError, match="no run to resume"):
+        new_run(resume=True)
+    run = new_run(minutes=0.002, epochs=10_000)
+    run.train()
+    assert run.history.seconds >= 0.12 and run.epochs < 100
+    with pytest.raises(facelab.InputError, match="--resume"):
+        new_run()
+    with pytest.raises(facelab.InputError, match="seed 0, not 5"):
+        new_run(resume=True, seed=5)
+
+
+def test_training_learns_every_layer(new_run):
+    run = new_run(epochs=25, batch_size=4, rate=5e-3)
+    before = [weight.clone() for weight in run.network.parameters()]
+    run.train()
+    assert run.history.curve[-1]["loss"] < 0.6 * run.history.curve[0]["loss"]
+    assert not any(map(torch.equal, before, run.network.parameters()))
+
+
+@pytest.mark.parametrize("script", ["detector", "landmarks"])
+def test_a_script_exports_what_it_trained(
+    root, tmp_path, tiny_scenes, tiny_300w, astronaut, script
+):
+    folders = tiny_scenes if script == "detector" else [tiny_300w]
+    options = ["--epochs", "1", "--batch-size", "2", "--no-pretrained", "--device", "cpu"]
+    command = [sys.executable, f"train/{script}.py", *folders, "--out", tmp_path, *options]
+    subprocess.run(command, cwd=root, check=True)
+
+    [path] = tmp_path.glob("*.onnx")
+    record = json.loads(path.with_suffix(".json").read_text())
+    assert record["data"]["validation_items"] > 0 and record["curves"] and record["scores"]
+    assert str(root).encode() not in path.read_bytes()
+    module = (
+        detector.DetectorNetwork(False)
+        if script == "detector"
+        else landmarks.LandmarkNetwork(False)
+    )
+    module.load_state_dict(torch.load(path.with_suffix(".state"))["network"])
+    # A batch and, for the detector, a picture size that the export didn't see.
+    height, width = (96, 320) if script == "detector" else (160, 160)
+    for count in (1, 3):
+        images = np.stack([astronaut[n : n + height, :width] for n in range(count)])
+        expected = loop.as_network(module)(images)
+        assert checkpoint.open_network(path)(images) == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_damaged_state_is_named(new_run, tmp_path):
+    (tmp_path / "landmarks-fast.state").write_text("junk")
+    with pytest.raises(facelab.InputError, match="damaged"):
+        new_run(".", resume=True)
