@@ -9,7 +9,7 @@ from facelab import options
 from facelab.arrays import Floats, Image, size_of
 from facelab.detection.boxes import centres
 from facelab.face import Face
-from facelab.geometry import apply, crop, resize, resizing, similarity
+from facelab.geometry import apply, crop, resize, resizing, scaled_size, similarity
 from facelab.io.images import ImageLike, read_image
 from facelab.schemes import OUTLINES, POINT_COUNT
 
@@ -38,7 +38,7 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
     old = size = size_of(photo)
     if side is not None:
         scale = options.whole_number("side", side, 1, 16_384) / max(old)
-        size = max(1, round(old[0] * scale)), max(1, round(old[1] * scale))
+        size = scaled_size(old, scale)
     canvas, matrix = resize(photo, size).copy(), resizing(old, size)
     for number, face in enumerate(faces, 1):
         box = apply(matrix, np.reshape(face.box, (2, 2)) - 0.5)

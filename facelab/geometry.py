@@ -39,6 +39,11 @@ def corners(size: Size) -> Floats:
     return np.array([[0, 0], [right, 0], [right, bottom], [0, bottom]], dtype=np.float64)
 
 
+def scaled_size(extent: Size | Floats, scale: float) -> Size:
+    """A width and height times `scale`, in whole pixels and never empty."""
+    return max(1, round(extent[0] * scale)), max(1, round(extent[1] * scale))
+
+
 def resize(image: Image, size: Size) -> Image:
     """Resize without aliasing. Halving first is several times quicker than one area filter."""
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:

@@ -8,7 +8,7 @@ import numpy as np
 from facelab.arrays import Floats, Image, size_of
 from facelab.checkpoint import Network
 from facelab.detection.boxes import around, sides, suppress
-from facelab.geometry import PADDING_GREY, resize
+from facelab.geometry import PADDING_GREY, resize, scaled_size
 
 CHECKPOINT = "detector-cnn"
 DEFAULT_THRESHOLD = 0.5
@@ -61,10 +61,9 @@ def cell_centres(cells: Floats) -> Floats:
 def _pyramid(image: Image, scale: float) -> Iterator[Image]:
     """Ever smaller copies, until a face that fills the frame is of a size the network knows."""
     while True:
-        width, height = (max(1, round(side * scale)) for side in size_of(image))
-        image = resize(image, (width, height))
+        image = resize(image, scaled_size(size_of(image), scale))
         yield image
-        if min(width, height) <= 0.75 * LARGEST:
+        if min(size_of(image)) <= 0.75 * LARGEST:
             return
         scale = 1 / PYRAMID_STEP
 

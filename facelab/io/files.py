@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Reading text, and writing a file whole or not at all."""
 
 import os
 import tempfile
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from facelab.errors import OutputError
+from facelab.errors import InputError, OutputError
 
 PathLike = str | os.PathLike[str]
 
@@ -23,6 +23,15 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.replace(target)
     except OSError as error:
         raise OutputError(f"{target}: can't be written: {error.strerror or error}") from error
+
+
+def read_text(path: PathLike) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats, as_points
 from facelab.errors import InputError
-from facelab.io.files import PathLike, write_text
+from facelab.io.files import PathLike, read_text, write_text
 
 _PTS_LAYOUT = re.compile(r"[^{}]*n_points\s*:\s*(\d+)\s*\{([^{}]*)\}\s*", re.IGNORECASE)
 
@@ -15,12 +15,9 @@ _PTS_LAYOUT = re.compile(r"[^{}]*n_points\s*:\s*(\d+)\s*\{([^{}]*)\}\s*", re.IGN
 def read_points(path: PathLike) -> Floats:
     """The 0-based points `(N, 2)` of a `.pts` file."""
     _check_suffix(path)
+    text = read_text(path)
     try:
-        return _parse_pts(Path(path).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+        return _parse_pts(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

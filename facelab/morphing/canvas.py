@@ -6,7 +6,7 @@ import numpy as np
 
 from facelab.arrays import Floats, Size
 from facelab.errors import InputError
-from facelab.geometry import apply, corners, similarity
+from facelab.geometry import apply, corners, scaled_size, similarity
 from facelab.schemes import POINT_COUNT, tilt
 
 # What a view keeps around the points, in their width and height: more above, for the forehead.
@@ -30,7 +30,7 @@ def aligned(
     matrices = [_fit(shape, reference) for shape in shapes]
     aspects = [width / height for width, height in ([size] if size else sizes)]
     low, high = _common_view(sizes, shapes, matrices, min(aspects), max(aspects))
-    size = size or limited(high - low, max_side)
+    size = size or _limited(high - low, max_side)
     scale = (size / (high - low)).max()
     view = similarity((low + high) / 2, np.subtract(size, 1) / 2, scale)
     return [view @ matrix for matrix in matrices], size
@@ -40,7 +40,7 @@ def unaligned(
     sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
 ) -> tuple[list[Floats], Size]:
     """Scale each photo to fill the canvas. One of another shape is cropped towards its face."""
-    size = size or limited(np.array(sizes[0]), max_side)
+    size = size or _limited(np.array(sizes[0]), max_side)
     matrices = []
     for own, shape in zip(sizes, shapes, strict=True):
         scale = np.divide(size, own).max()
@@ -50,9 +50,8 @@ def unaligned(
     return matrices, size
 
 
-def limited(extent: Floats, max_side: int) -> Size:
-    width, height = extent * min(1, max_side / extent.max())
-    return max(1, round(width)), max(1, round(height))
+def _limited(extent: Floats, max_side: int) -> Size:
+    return scaled_size(extent, min(1, max_side / extent.max()))
 
 
 def _spread(shape: Floats) -> float:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from facelab.arrays import Floats
 from facelab.errors import InputError
+from facelab.io.files import read_text
 from facelab.io.points import read_points
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
@@ -123,12 +124,7 @@ def _images(root: Path, folder: str) -> list[Path]:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: there are no labels in it")
     return [line.strip() for line in text.splitlines() if line.strip()]

@@ -10,6 +10,7 @@ from facelab.keypoints.framing import CROP_SIDE
 from facelab.schemes import POINT_COUNT
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+BACKBONE_CREDIT = "Backbone started from timm's ImageNet-1k weights for MobileNetV4 (Apache 2.0)"
 PIXEL_SPREAD = 58.0  # ImageNet's standard deviation
 
 

@@ -19,7 +19,7 @@ from facelab.geometry import PADDING_GREY, crop, similarity
 from facelab.io.images import read_image
 from facelab.training import augment, datasets, scoring
 from facelab.training.datasets import Scene
-from facelab.training.networks import DetectorNetwork
+from facelab.training.networks import BACKBONE_CREDIT, DetectorNetwork
 from facelab.training.recipe import Recipe, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
@@ -36,7 +36,7 @@ class DetectorRecipe(Recipe):
     data_credit: ClassVar = [
         "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0",
         "Scenes without faces: collected by James Hays for Brown CS143. No licence stated",
-        "Backbone started from timm's ImageNet-1k weights for MobileNetV4 (Apache 2.0)",
+        BACKBONE_CREDIT,
     ]
     terms = "Non-commercial research only, inherited from the training data."
 
@@ -99,7 +99,7 @@ class DetectorRecipe(Recipe):
 
 
 def _usable(scene: Scene) -> Floats:
-    return scene.valid & (sides(scene.boxes)[:, 1] >= 11)
+    return scene.valid & (sides(scene.boxes)[:, 1] >= cnn.SMALLEST)
 
 
 def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:

@@ -19,7 +19,7 @@ from facelab.keypoints import heatmap
 from facelab.keypoints.framing import CROP_CENTRE, CROP_SIDE, CROP_SIZE, frame_points
 from facelab.training import augment, datasets, scoring
 from facelab.training.datasets import LabelledFace
-from facelab.training.networks import LandmarkNetwork
+from facelab.training.networks import BACKBONE_CREDIT, LandmarkNetwork
 from facelab.training.recipe import Recipe, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=2e-3)
@@ -31,7 +31,7 @@ class LandmarkRecipe(Recipe):
     name = heatmap.CHECKPOINT
     data_credit: ClassVar = [
         "300-W: Sagonas, Tzimiropoulos, Zafeiriou and Pantic (iBUG). Research only",
-        "Backbone started from timm's ImageNet-1k weights for MobileNetV4 (Apache 2.0)",
+        BACKBONE_CREDIT,
     ]
     terms = "Research only: the authors of 300-W extend its terms to models trained on it."
 
