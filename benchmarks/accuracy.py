@@ -1,30 +1,45 @@
-"""Score the checkpoints on the test sets. Needs the data, but not torch."""
+"""Score the checkpoints on the test sets."""
 
 import argparse
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from facelab import checkpoint
 from facelab.detection import cnn
-from facelab.keypoints import heatmap
-from facelab.training import datasets, scoring
+from facelab.keypoints import NOSE_MODELS, model_path
+from facelab.keypoints.model import load
+from facelab.schemes import NOSE_POINT
+from facelab.training import datasets, labelled_faces, scoring
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with wider, sliding_window and 300w")
-    data = parser.parse_args().data
-    detector, network = checkpoint.named(cnn.CHECKPOINT), checkpoint.named(heatmap.CHECKPOINT)
+def score_detectors(data: Path) -> None:
+    detector = partial(cnn.find_faces, checkpoint.named(cnn.CHECKPOINT))
+    wider = scoring.on_wider(detector, datasets.wider(data / "wider", "test"))
+    cmu_mit = scoring.on_cmu_mit(detector, datasets.cmu_mit(data / "sliding_window"))
+    show("cnn", {"wider_test_ap": scoring.ap(wider), "cmu_mit_ap": scoring.ap(cmu_mit)})
 
-    print(
-        f"WIDER test AP  {scoring.wider_ap(detector, datasets.wider(data / 'wider', 'test')):.3f}"
-    )
-    scenes = datasets.cmu_mit(data / "sliding_window")
-    print(f"CMU+MIT AP  {scoring.cmu_mit_ap(detector, scenes):.3f}")
-    for subset in ("common", "challenging"):
-        faces = datasets.faces_300w(data / "300w", subset)
-        scores = scoring.photo_to_points(detector, network, faces)
-        print(f"300-W {subset}  NME {scores['nme']:.2f}, {scores['missed_percent']:.1f}% missed")
+
+def score_point_models(data: Path) -> None:
+    subsets = {n: labelled_faces.faces_300w(data / "300w", n) for n in ("common", "challenging")}
+    imm = labelled_faces.faces_imm(data / "imm", "test")
+    noses = [replace(face, points=face.points[[NOSE_POINT[58]]]) for face in imm]
+    for name in NOSE_MODELS:
+        model = load(model_path(name, NOSE_MODELS))
+        if model.point_count == 68:
+            show(name, scoring.scores_300w(model, subsets)[0])
+        else:
+            show(name, scoring.scores_imm(model, imm if model.point_count == 58 else noses)[0])
+
+
+def show(model: str, scores: dict[str, float]) -> None:
+    for name, score in scores.items():
+        print(f"{model:10}{checkpoint.score_title(name):44}{score:8.3f}")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with wider, sliding_window, 300w and imm")
+    folder = parser.parse_args().data
+    score_detectors(folder)
+    score_point_models(folder)

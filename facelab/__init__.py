@@ -7,7 +7,8 @@ from facelab.face import Face
 from facelab.io.images import read_image, write_image
 from facelab.io.points import read_points, write_points
 from facelab.io.video import write_video
-from facelab.keypoints import landmarks
+from facelab.keypoints import landmarks, nose
+from facelab.keypoints.competition import predict_list
 from facelab.morphing.sequence import morph
 
 __version__ = "0.1.0"
@@ -23,6 +24,8 @@ __all__ = [
     "draw_faces",
     "landmarks",
     "morph",
+    "nose",
+    "predict_list",
     "read_image",
     "read_points",
     "write_image",

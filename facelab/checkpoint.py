@@ -1,10 +1,11 @@
-"""Running a checkpoint: an ONNX network with a JSON record beside it."""
+"""Finding and running a checkpoint: an ONNX network with a JSON record beside it."""
 
 import json
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from facelab.arrays import Floats, Image
 from facelab.errors import CheckpointError
@@ -13,32 +14,60 @@ FORMAT_VERSION = 1
 
 # Takes a batch of images, uint8 (B, H, W, 3).
 Network = Callable[[Image], Floats]
+Record = dict[str, Any]
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds the checkpoints inside the package, and a checkout beside it.
 SHIPPED = (_PACKAGE if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent) / "checkpoints"
 
 
-def named(name: str) -> Network:
-    """The model `name`: from the folder in FACELAB_CHECKPOINTS if it is there, else as shipped."""
-    file = f"{name}.onnx"
+def locate(file: str) -> Path:
+    """A model's file: in the folder in FACELAB_CHECKPOINTS if it is there, else as shipped."""
     if folder := os.environ.get("FACELAB_CHECKPOINTS"):
         if not Path(folder).is_dir():
             raise CheckpointError(f"{folder}: FACELAB_CHECKPOINTS must name a folder")
         if Path(folder, file).exists():
-            return _load(Path(folder, file))
-    return _load(SHIPPED / file)
+            return Path(folder, file)
+    return SHIPPED / file
 
 
-@cache
-def _load(path: Path) -> Network:
-    record = path.with_suffix(".json")
+def named(name: str) -> Network:
+    path = locate(f"{name}.onnx")
+    return _load(path, modified(path))
+
+
+def modified(path: Path) -> int:
+    """Part of a cache's key, so that a retrained model replaces the one in memory."""
     try:
-        version = int(json.loads(record.read_bytes())["format_version"])
+        return path.stat().st_mtime_ns
+    except OSError as error:
+        raise CheckpointError(f"{path}: {error.strerror}") from error
+
+
+def read_record(path: Path) -> Record:
+    """The record that lies beside the checkpoint `path`."""
+    path = path.with_suffix(".json")
+    try:
+        record = json.loads(path.read_bytes())
+        version = int(record["format_version"])
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise CheckpointError(f"{record}: the checkpoint's record is missing or damaged") from error
+        raise CheckpointError(f"{path}: the checkpoint's record is missing or damaged") from error
     if version > FORMAT_VERSION:
-        raise CheckpointError(f"{record}: format version {version} needs a newer facelab")
+        raise CheckpointError(f"{path}: format version {version} needs a newer facelab")
+    return record
+
+
+def score_title(name: str) -> str:
+    """The name of a score in a record, as words."""
+    words = {"nme": "NME", "ap": "AP", "mae": "mean absolute error", "wider": "WIDER"}
+    words |= {"px": "(px)", "percent": "(%)", "cmumit": "CMU+MIT"}
+    title = " ".join(words.get(w, w) for w in name.replace("cmu_mit", "cmumit").split("_"))
+    return title[:1].upper() + title[1:]
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _modified: int) -> Network:
+    read_record(path)
     return open_network(path)
 
 

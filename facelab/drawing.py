@@ -11,11 +11,13 @@ from facelab.detection.boxes import centres
 from facelab.face import Face
 from facelab.geometry import apply, crop, resize, resizing, scaled_size, similarity
 from facelab.io.images import ImageLike, read_image
-from facelab.schemes import OUTLINES, POINT_COUNT
+from facelab.schemes import OUTLINES
 
 Colour = tuple[int, int, int]
 
 BOX_COLOUR = (0, 230, 140)
+MARK_COLOUR = (255, 40, 70)
+FEW_POINTS = 10
 DARK, WHITE = (15, 20, 25), (255, 255, 255)
 FEATURE_COLOURS = {
     "jaw": (70, 190, 255),
@@ -46,18 +48,20 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
             _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
         else:
             _draw_box(canvas, box, [str(number)] if len(faces) > 1 else [], weight=0.7)
-            _draw_points(canvas, apply(matrix, face.points))
+            _draw_points(canvas, apply(matrix, face.points), float(np.ptp(box, axis=0).max()))
     return canvas
 
 
 def close_up(image: Image, face: Face, side: int) -> Image:
     """A square around one face, with its points."""
     middle = ((side - 1) / 2,) * 2
-    scale = side / (1.3 * max(face.width, face.height))
-    matrix = similarity(centres(np.array(face.box)), middle, scale)
+    centre, extent = centres(np.array(face.box)), max(face.width, face.height)
+    reach = 0 if face.points is None else np.abs(face.points - centre).max()
+    scale = side / max(1.3 * extent, 2.1 * reach)
+    matrix = similarity(centre, middle, scale)
     canvas = crop(image, matrix, (side, side))
     if face.points is not None:
-        _draw_points(canvas, apply(matrix, face.points))
+        _draw_points(canvas, apply(matrix, face.points), scale * extent)
     return canvas
 
 
@@ -66,8 +70,7 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
     longer = max(size_of(canvas))
     (left, top), (right, bottom) = box
     stroke = weight * min(longer / 330, max((bottom - top) / 20, longer / 700))
-    outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
-    _draw_line(canvas, outline, BOX_COLOUR, stroke, edged=stroke >= 1.5)
+    draw_rectangle(canvas, box, BOX_COLOUR, stroke)
 
     text_height = max(8, round(float(np.clip((bottom - top) / 5, longer / 110, longer / 50))))
     thickness, gap = max(1, text_height // 9), text_height // 4
@@ -84,22 +87,37 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
             return
 
 
-def _draw_points(canvas: Image, points: Floats) -> None:
-    extent, longer = float(np.ptp(points, axis=0).max()), max(size_of(canvas))
+def _draw_points(canvas: Image, points: Floats, box_side: float) -> None:
+    extent, longer = 0.8 * box_side, max(size_of(canvas))
     radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
+    if len(points) < FEW_POINTS:  # Each must catch the eye alone.
+        radius = max(2.0, extent / 28)
+        for colour, size in ((WHITE, 1.3 * radius), (MARK_COLOUR, radius - 0.5)):
+            draw_dots(canvas, points, colour, size)
+        return
     # Seen on a screen, dark edges would turn a small face's colours grey.
     edged = radius >= 1.5 and extent > longer / 10
-    if len(points) == POINT_COUNT:
+    if len(points) in OUTLINES:
         stroke = radius * (0.7 if edged else 1.5)
-        for feature, outlines in OUTLINES.items():
+        for feature, outlines in OUTLINES[len(points)].items():
             for outline in outlines:
                 _draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
     layers = [(DARK, 1.25 * radius)] if edged else []
     for colour, size in (*layers, (WHITE, radius - 0.7)):
-        for dot in _fixed_point(points[:, None] + size * _DOT):
-            cv2.fillConvexPoly(canvas, dot, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+        draw_dots(canvas, points, colour, size)
+
+
+def draw_dots(canvas: Image, points: Floats, colour: Colour, radius: float) -> None:
+    for dot in _fixed_point(points[:, None] + radius * _DOT):
+        cv2.fillConvexPoly(canvas, dot, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def draw_rectangle(canvas: Image, box: Floats, colour: Colour, stroke: float) -> None:
+    (left, top), (right, bottom) = box
+    outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
+    _draw_line(canvas, outline, colour, stroke, edged=stroke >= 1.5)
 
 
 def _draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float, edged: bool) -> None:

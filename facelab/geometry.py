@@ -27,6 +27,19 @@ def similarity(
     return matrix
 
 
+def spread(points: Floats) -> float:
+    """The root mean square distance of points from their centre."""
+    return float(np.sqrt(points.var(axis=0).sum()))
+
+
+def fit_similarity(source: Floats, target: Floats) -> Floats:
+    """The Procrustes fit, with scale taken from spread: least squares shrinks unlike shapes."""
+    start, end = ((points - points.mean(axis=0)) @ (1, 1j) for points in (source, target))
+    angle = float(np.angle(np.vdot(start, end)))
+    scale = spread(target) / max(spread(source), 1e-6)
+    return similarity(source.mean(axis=0), target.mean(axis=0), scale, angle)
+
+
 def resizing(old: Size, new: Size) -> Floats:
     """The map that `cv2.resize` applies between two sizes."""
     x, y = np.divide(new, old)

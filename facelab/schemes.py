@@ -1,4 +1,4 @@
-"""The 68-point scheme of 300-W. Left and right are as seen in the picture."""
+"""The point schemes: 300-W's 68 and IMM's 58. Left and right are as seen in the picture."""
 
 import numpy as np
 
@@ -9,14 +9,24 @@ LEFT_EYE = slice(36, 42)
 RIGHT_EYE = slice(42, 48)
 MOUTH = slice(48, 68)
 OUTER_EYE_CORNERS = (36, 45)
+NOSE_POINT = {68: 30, 58: 52, 1: 0}  # By the number of points.
 
 # Each feature's points in drawing order; a closed outline ends on its first point.
-OUTLINES: dict[str, list[list[int]]] = {
-    "jaw": [[*range(17)]],
-    "brows": [[*range(17, 22)], [*range(22, 27)]],
-    "nose": [[*range(27, 31)], [*range(31, 36)]],
-    "eyes": [[*range(36, 42), 36], [*range(42, 48), 42]],
-    "lips": [[*range(48, 60), 48], [*range(60, 68), 60]],
+OUTLINES: dict[int, dict[str, list[list[int]]]] = {
+    68: {
+        "jaw": [[*range(17)]],
+        "brows": [[*range(17, 22)], [*range(22, 27)]],
+        "nose": [[*range(27, 31)], [*range(31, 36)]],
+        "eyes": [[*range(36, 42), 36], [*range(42, 48), 42]],
+        "lips": [[*range(48, 60), 48], [*range(60, 68), 60]],
+    },
+    58: {
+        "jaw": [[*range(13)]],
+        "eyes": [[*range(13, 21), 13], [*range(21, 29), 21]],
+        "brows": [[*range(29, 34)], [*range(34, 39)]],
+        "lips": [[*range(39, 47), 39]],
+        "nose": [[*range(47, 58)]],
+    },
 }
 
 # In a mirrored picture, point i lies where point MIRRORED[i] went.
@@ -27,6 +37,11 @@ MIRRORED = np.r_[
     45:41:-1, 47, 46, 39:35:-1, 41, 40,  # eyes
     54:47:-1, 59:54:-1, 64:59:-1, 67:64:-1,  # lips
 ]  # fmt: skip
+
+
+def outlines_of(point_count: int) -> list[list[int]]:
+    """A known scheme's lines; another scheme has none."""
+    return [line for lines in OUTLINES.get(point_count, {}).values() for line in lines]
 
 
 def tilt(points: Floats) -> float:

@@ -22,6 +22,12 @@ def around(centre: Floats, side: Floats) -> Floats:
     return np.concatenate([centre - side / 2, centre + side / 2], axis=-1)
 
 
+def bounding(points: Floats) -> Floats:
+    """The box of points `(N, 2)`, at least a pixel wide and tall."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    return around((low + high) / 2, np.maximum(high - low, 1))
+
+
 def intersections(first: Floats, second: Floats) -> Floats:
     """The area that each pair shares, `(N, M)`."""
     low = np.maximum(first[:, None, :2], second[None, :, :2])

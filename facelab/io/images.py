@@ -18,6 +18,10 @@ ImageLike = Image | PIL.Image.Image | PathLike
 
 # Photo formats only: some of Pillow's other readers start outside programs.
 READABLE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF", "HEIF", "JPEG2000")
+READABLE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"),
+    *(".ppm", ".pgm", ".avif", ".heic", ".heif", ".jp2"),
+}
 WRITABLE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 
 pillow_heif.register_heif_opener()
@@ -45,6 +49,17 @@ def read_image(source: ImageLike) -> Image:
     except Exception as error:  # Decoders raise many unrelated types on damaged data.
         cause = getattr(error, "strerror", None) or f"can't be read: {' '.join(str(error).split())}"
         raise InputError(f"{name}: {cause}") from error
+
+
+def images_under(folder: Path) -> list[Path]:
+    """The pictures in a folder and its subfolders, in order. Hidden files don't count."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in READABLE_SUFFIXES
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
 
 
 def name_of(source: ImageLike, otherwise: str) -> str:

@@ -1,6 +1,8 @@
 """Placing points on faces."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -9,30 +11,69 @@ from numpy.typing import ArrayLike
 from facelab import checkpoint, options
 from facelab.arrays import as_boxes
 from facelab.detection import detect
+from facelab.errors import InputError
 from facelab.face import Face, largest_first
+from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
-from facelab.keypoints import heatmap
+from facelab.keypoints.model import PointModel, load
+from facelab.schemes import NOSE_POINT
 
-MODELS = {"fast": heatmap.CHECKPOINT}
+# Each model's checkpoint.
+MODELS = {"fast": "landmarks-fast", "resnet18": "landmarks-resnet18", "imm58": "landmarks-imm58"}
+NOSE_MODELS = MODELS | {"classic": "nose-classic"}
+DEFAULT_MODEL = "fast"
+
+Boxes = ArrayLike | list[Face] | None
 
 
 def landmarks(
     image: ImageLike,
-    model: str = "fast",
-    boxes: ArrayLike | list[Face] | None = None,
+    model: PathLike = DEFAULT_MODEL,
+    boxes: Boxes = None,
     max_faces: int | None = None,
 ) -> list[Face]:
-    """The faces in a photo with their 68 points, largest first.
+    """The faces in a photo with their points, largest first.
 
-    Given `boxes`, as rows of `(x1, y1, x2, y2)` or as the faces from `detect`, nothing is
-    detected. `max_faces` keeps only that many of the largest.
+    `model` is a name in MODELS, or the path of an `.onnx` file from the `train/` scripts. Given
+    `boxes`, as rows of `(x1, y1, x2, y2)` or as the faces from `detect`, nothing is detected.
+    `max_faces` keeps only that many of the largest.
     """
-    network = checkpoint.named(options.choice("model", model, MODELS))
+    return _place(load(model_path(model)), image, boxes, max_faces)
+
+
+def nose(
+    image: ImageLike,
+    model: PathLike = DEFAULT_MODEL,
+    boxes: Boxes = None,
+    max_faces: int | None = None,
+) -> list[Face]:
+    """As `landmarks`, with the nose tip alone: points `(1, 2)`. "classic" is the small network."""
+    loaded = load(model_path(model, NOSE_MODELS))
+    if loaded.point_count not in NOSE_POINT:
+        raise InputError(
+            f"{model}: which of its {loaded.point_count} points is the nose is unknown"
+        )
+    tip = [NOSE_POINT[loaded.point_count]]
+    faces = _place(loaded, image, boxes, max_faces)
+    return [replace(face, points=np.asarray(face.points)[tip]) for face in faces]
+
+
+def model_path(model: PathLike, names: dict[str, str] = MODELS) -> Path:
+    if isinstance(model, str) and model in names:
+        return checkpoint.locate(f"{names[model]}.onnx")
+    if isinstance(model, str | os.PathLike) and Path(model).suffix.lower() == ".onnx":
+        return Path(model)
+    raise InputError(
+        f"model must be one of {', '.join(map(repr, names))}, or an .onnx file, not {str(model)!r}"
+    )
+
+
+def _place(model: PointModel, image: ImageLike, boxes: Boxes, max_faces: int | None) -> list[Face]:
     if max_faces is not None:
         max_faces = options.whole_number("max_faces", max_faces, 1, 1_000_000)
     pixels = read_image(image)
     faces = (detect(pixels) if boxes is None else _as_faces(boxes))[:max_faces]
-    placed = heatmap.place_points(network, pixels, np.array([face.box for face in faces]))
+    placed = model.place(pixels, np.array([face.box for face in faces]))
     return [replace(face, points=points) for face, points in zip(faces, placed, strict=True)]
 
 

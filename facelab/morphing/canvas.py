@@ -6,7 +6,7 @@ import numpy as np
 
 from facelab.arrays import Floats, Size
 from facelab.errors import InputError
-from facelab.geometry import apply, corners, scaled_size, similarity
+from facelab.geometry import apply, corners, fit_similarity, scaled_size, similarity, spread
 from facelab.schemes import POINT_COUNT, tilt
 
 # What a view keeps around the points, in their width and height: more above, for the forehead.
@@ -26,8 +26,8 @@ def aligned(
     upright = (
         min(shapes, key=lambda s: abs(tilt(s))) if len(shapes[0]) == POINT_COUNT else shapes[0]
     )
-    reference = upright * max(map(_spread, shapes)) / _spread(upright)
-    matrices = [_fit(shape, reference) for shape in shapes]
+    reference = upright * max(map(spread, shapes)) / spread(upright)
+    matrices = [fit_similarity(shape, reference) for shape in shapes]
     aspects = [width / height for width, height in ([size] if size else sizes)]
     low, high = _common_view(sizes, shapes, matrices, min(aspects), max(aspects))
     size = size or _limited(high - low, max_side)
@@ -52,18 +52,6 @@ def unaligned(
 
 def _limited(extent: Floats, max_side: int) -> Size:
     return scaled_size(extent, min(1, max_side / extent.max()))
-
-
-def _spread(shape: Floats) -> float:
-    return float(np.linalg.norm(shape - shape.mean(axis=0)))
-
-
-def _fit(shape: Floats, reference: Floats) -> Floats:
-    """The Procrustes fit, with scale taken from spread: least squares shrinks unlike shapes."""
-    source, target = ((s - s.mean(axis=0)) @ (1, 1j) for s in (shape, reference))
-    angle = float(np.angle(np.vdot(source, target)))
-    scale = _spread(reference) / _spread(shape)
-    return similarity(shape.mean(axis=0), reference.mean(axis=0), scale, angle)
 
 
 def _common_view(

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from scipy import optimize
+from scipy.spatial import distance
 
-from facelab.arrays import Floats, Image, Size, size_of
+from facelab.arrays import Floats, Image, Indices, size_of
 from facelab.detection.boxes import around, centres, sides
-from facelab.geometry import PADDING_GREY, apply, crop
-from facelab.schemes import MIRRORED
+from facelab.geometry import PADDING_GREY, apply, similarity
 
 MIRROR = np.diag([-1.0, 1.0, 1.0])
 
@@ -16,28 +17,34 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def random_distortion(rng: Generator, stretch: float, shear: float = 0.0) -> Floats:
-    """A stretch and a shear about the origin, mirrored half of the time."""
+def random_distortion(
+    rng: Generator, stretch: float, shear: float = 0.0, mirror: bool = True
+) -> Floats:
+    """A stretch and a shear about the origin; with `mirror`, mirrored half of the time."""
     wider = np.exp(rng.uniform(-stretch, stretch))
     matrix = np.diag([wider, 1 / wider, 1.0])
     matrix[0, 1], matrix[1, 0] = rng.uniform(-shear, shear, 2)
-    return MIRROR @ matrix if rng.random() < 0.5 else matrix
+    return MIRROR @ matrix if mirror and rng.random() < 0.5 else matrix
 
 
-def move_points(matrix: Floats, points: Floats) -> Floats:
-    """Map 68 points. A mirror swaps the left and right labels."""
+def move_points(matrix: Floats, points: Floats, mirrored: Indices | None) -> Floats:
+    """Map points. A mirror swaps the left and right labels, by the table `mirrored`."""
     moved = apply(matrix, points)
-    return moved[MIRRORED] if np.linalg.det(matrix) < 0 else moved
+    return moved[mirrored] if np.linalg.det(matrix) < 0 else moved
+
+
+def mirror_table(mean_shape: Floats) -> Indices | None:
+    """Each point's twin across x = 0, in a shape whose face is 1 wide. None if it is lopsided."""
+    distances = distance.cdist(mean_shape * (-1, 1), mean_shape)
+    points, twins = optimize.linear_sum_assignment(distances**2)
+    symmetric = (twins[twins] == points).all() and distances[points, twins].max() < 0.08
+    return twins if symmetric else None
 
 
 def move_boxes(matrix: Floats, boxes: Floats) -> Floats:
     """Map face boxes as the ellipses in them: turned corners would make a box too large."""
     extent = np.sqrt(sides(boxes) ** 2 @ matrix[:2, :2].T ** 2)
     return around(apply(matrix, centres(boxes) - 0.5) + 0.5, extent)
-
-
-def crop_face(image: Image, points: Floats, matrix: Floats, size: Size) -> tuple[Image, Floats]:
-    return crop(image, matrix, size), move_points(matrix, points)
 
 
 def recolour(image: Image, rng: Generator) -> Image:
@@ -86,6 +93,20 @@ def occlude(image: Image, other: Image, rng: Generator) -> Image:
     cv2.ellipse(mask, (tuple(centre), tuple(axes), rng.uniform(0, 180)), (1,), -1)
     piece = other[: other.shape[0] // 2, : other.shape[1] // 2]
     return cv2.copyTo(cv2.resize(cv2.flip(piece, 0), size_of(image)), mask, image.copy())
+
+
+def clutter(image: Image, face: Floats, other: Image, rng: Generator) -> Image:
+    """Replace what lies beyond the head around the box `face` with a warped piece of `other`."""
+    mask = np.ones(image.shape[:2], np.uint8)
+    centre = centres(face) + sides(face) * rng.normal((0, -0.03), 0.03)
+    axes = sides(face) * rng.uniform(1.15, 1.9, 2)
+    cv2.ellipse(mask, (tuple(centre), tuple(axes), 0), (0,), -1)
+    scale = log_uniform(rng, 0.7, 5) * max(size_of(image)) / max(size_of(other))
+    source = rng.uniform(0, size_of(other))
+    matrix = similarity(source, tuple(centre), scale, rng.uniform(1, 2 * np.pi - 1))
+    piece = cv2.warpAffine(other, matrix[:2], size_of(image), borderMode=cv2.BORDER_REFLECT)
+    piece = cv2.addWeighted(piece, rng.uniform(-2, 2), piece, 0, rng.uniform(0, 255))
+    return cv2.copyTo(piece, mask, image.copy())
 
 
 def cut_off(image: Image, rng: Generator, most: float) -> Image:

@@ -1,9 +1,11 @@
 """The command line that the `train/` scripts share."""
 
 import argparse
+import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
@@ -24,13 +26,14 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     budget.add_argument("--epochs", type=_positive, help="budget in passes over the data")
     budget.add_argument("--minutes", type=_positive, help="budget in time, instead")
     add = parser.add_argument
-    add("--out", type=Path, help="folder for the run's state, checkpoint and record")
+    add("--out", type=Path, help="folder for the run's state, checkpoint, record and report")
     add("--resume", action="store_true", help="carry on with the run in that folder")
     add("--validation", type=_fraction, help="share of the data to hold out; 0 trains on all")
-    add("--batch-size", type=_count, help="samples a step")
+    add("--batch-size", type=_count, help="samples a step, over all processes")
     add("--rate", type=_positive, help="peak learning rate")
     add("--weight-decay", type=_fraction, help="decoupled weight decay")
     add("--muon", action=argparse.BooleanOptionalAction, help="Muon for hidden layers, else AdamW")
+    add("--decay", action=argparse.BooleanOptionalAction, help="warm up, then lower the rate to 0")
     add("--bfloat16", action="store_true", help="mixed precision: faster where hardware has it")
     add("--seed", type=int, help="seeds the weights, the split and the augmentation")
     add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
@@ -53,15 +56,31 @@ def main(
         parser.error("--seed and --workers can't be negative")
     command = shlex.join(["python", *(word for word in sys.argv if word != "--resume")])
     try:
-        run = Run(make(arguments, settings), settings)
-        run.train()
-        scores = export(run, command)
+        with _process_group(settings.device):
+            run = Run(make(arguments, settings), settings)
+            run.train()
+        scores = export(run, command) if run.rank == 0 else {}
     except FacelabError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("stopped; --resume carries on from the last save")
     for name, score in scores.items():
         print(f"{name}: {score:.4f}")
+
+
+@contextmanager
+def _process_group(device: str) -> Iterator[None]:
+    """Join the other processes, if torchrun started this one."""
+    if not torch.distributed.is_torchelastic_launched():
+        yield
+        return
+    if device == "cuda":
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    torch.distributed.init_process_group("nccl" if device == "cuda" else "gloo")
+    try:
+        yield
+    finally:
+        torch.distributed.destroy_process_group()
 
 
 def _positive(text: str) -> float:

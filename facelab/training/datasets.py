@@ -1,4 +1,4 @@
-"""The labelled data sets, read from their original downloads or from reduced copies."""
+"""The data sets of scenes, read from their original downloads or from reduced copies."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,14 +12,10 @@ from numpy.typing import NDArray
 from facelab.arrays import Floats
 from facelab.errors import InputError
 from facelab.io.files import read_text
-from facelab.io.points import read_points
+from facelab.io.images import READABLE_SUFFIXES
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
-SUBSETS_300W = {
-    "train": ["afw", "helen/trainset*", "lfpw/trainset"],
-    "common": ["helen/testset", "lfpw/testset"],
-    "challenging": ["ibug"],
-}
+WIDER_CREDIT = "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0"
+FACELESS_CREDIT = "Scenes without faces: collected by James Hays for Brown CS143. No licence stated"
 
 Item = TypeVar("Item")
 
@@ -29,18 +25,6 @@ class Scene:
     path: Path
     boxes: Floats  # (N, 4)
     valid: NDArray[np.bool_]  # (N,)
-
-
-@dataclass(frozen=True)
-class LabelledFace:
-    path: Path
-    points: Floats  # (68, 2)
-
-    @property
-    def photo(self) -> str:
-        """300-W repeats a photo for each of its faces, as NAME_1, NAME_2 and so on."""
-        name, _, number = self.path.stem.rpartition("_")
-        return name if len(number) <= 2 else self.path.stem
 
 
 def wider(root: Path, split: str) -> list[Scene]:
@@ -54,7 +38,7 @@ def wider(root: Path, split: str) -> list[Scene]:
     counts: dict[str, Floats] = {}
     name = ""
     for line in _lines(labels):
-        if Path(line).suffix.lower() in IMAGE_SUFFIXES:
+        if Path(line).suffix.lower() in READABLE_SUFFIXES:
             name = line
             rows[name] = []
         elif not name:
@@ -84,7 +68,7 @@ def cmu_mit(root: Path) -> list[Scene]:
         Scene(
             path, np.reshape(found := boxes.pop(path.name, []), (-1, 4)), np.ones(len(found), bool)
         )
-        for path in _images(root, "test_scenes/test_jpg")
+        for path in images_in(root, "test_scenes/test_jpg")
     ]
     if boxes:
         raise InputError(f"{labels}: there is no scene {next(iter(boxes))!r}")
@@ -93,14 +77,8 @@ def cmu_mit(root: Path) -> list[Scene]:
 
 def faceless_scenes(root: Path) -> list[Scene]:
     """The sliding-window collection's training scenes without faces."""
-    paths = _images(root, "train_non_face_scenes")
+    paths = images_in(root, "train_non_face_scenes")
     return [Scene(path, np.empty((0, 4)), np.empty(0, bool)) for path in paths]
-
-
-def faces_300w(root: Path, subset: str) -> list[LabelledFace]:
-    """300-W's "train", "common" or "challenging"."""
-    paths = [path for folder in SUBSETS_300W[subset] for path in _images(root, folder)]
-    return [LabelledFace(path, read_points(path.with_suffix(".pts"))) for path in paths]
 
 
 def split_off(
@@ -116,8 +94,8 @@ def split_off(
     )
 
 
-def _images(root: Path, folder: str) -> list[Path]:
-    paths = sorted(p for p in root.glob(f"{folder}/*") if p.suffix.lower() in IMAGE_SUFFIXES)
+def images_in(root: Path, folder: str) -> list[Path]:
+    paths = sorted(p for p in root.glob(f"{folder}/*") if p.suffix.lower() in READABLE_SUFFIXES)
     if not paths:
         raise InputError(f"{root / folder}: no images there")
     return paths

@@ -1,59 +1,67 @@
-"""The end of a run: an ONNX checkpoint that is checked against torch, and its record."""
+"""The end of a run: an ONNX checkpoint that is checked against torch, its record and its report."""
 
 import copy
-import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import onnx
 import torch
+from onnx import helper, numpy_helper
 from torch import nn
 
 from facelab import checkpoint
 from facelab.arrays import Image
 from facelab.errors import CheckpointError
-from facelab.io.files import replacing, write_text
+from facelab.io.files import replacing
+from facelab.training import report
 from facelab.training.loop import Run, as_network
 
-TOLERANCE = 0.01
+TOLERANCE = 0.01  # Of the outputs' standard deviation. Half precision stays far below it.
+LEAST_WEIGHTS_TO_HALVE = 4096
 
 
 def export(run: Run, command: str) -> dict[str, float]:
-    """Write NAME.onnx and NAME.json into the run's folder, and return the test scores."""
+    """Write NAME.onnx, NAME.json and NAME.html into the run's folder, and return the scores."""
     recipe, settings = run.recipe, run.settings
     path = settings.out / f"{recipe.name}.onnx"
     module = copy.deepcopy(run.network).cpu().eval()
     rng = np.random.default_rng(settings.seed)
-    images = np.stack([recipe.sample(0, rng)[0] for _ in range(2)])
+    chosen = rng.integers(len(recipe.training), size=report.SAMPLES)
+    samples = [recipe.sample(recipe.training[index], rng) for index in chosen]
+    images = np.stack([sample[0] for sample in samples])
     with replacing(path) as scratch:
-        onnx.save(_to_onnx(module, images, recipe.any_size), scratch)
-        network = checkpoint.open_network(scratch)
-        difference = float(np.abs(network(images) - as_network(module)(images)).max())
-        if not difference < TOLERANCE:
+        onnx.save(_halved(_to_onnx(module, images[:2], recipe.any_size)), scratch)
+        network, expected = checkpoint.open_network(scratch), as_network(module)(images)
+        difference = float(np.abs(network(images) - expected).mean())
+        if not difference <= TOLERANCE * max(expected.std(), 1):
             raise CheckpointError(f"{path}: ONNX differs from torch by {difference:.3g}")
-        scores = recipe.test(network)
+        evaluation = recipe.test(network)
         if recipe.validation:
-            scores = recipe.validate(network) | scores
-    local = ("out", "resume", "workers")
-    record = {
-        "format_version": checkpoint.FORMAT_VERSION,
-        "name": recipe.name,
+            evaluation = replace(evaluation, scores=recipe.validate(network) | evaluation.scores)
+    local = ("out", "resume", "workers", "epochs" if settings.minutes else "minutes")
+    layers = [layer for layer in module.modules() if isinstance(layer, nn.Conv2d)][:2]
+    entries = {
         "command": command,
         "seed": settings.seed,
-        "settings": {key: value for key, value in asdict(settings).items() if key not in local},
+        "settings": {k: v for k, v in asdict(settings).items() if k not in local}
+        | {**recipe.options},
         "data": {
             "credit": recipe.data_credit,
             "training_items": len(recipe.training),
             "validation_items": len(recipe.validation),
         },
         "terms": recipe.terms,
-        "trained": _rounded({"epochs": run.epochs, "minutes": run.history.seconds / 60}),
+        "trained": {"epochs": run.epochs, "minutes": run.history.seconds / 60},
         "torch": str(torch.__version__),
-        "curves": [_rounded(point) for point in run.history.curve],
-        "scores": _rounded(scores),
+        **recipe.record_entries,
+        "curves": run.history.curve,
+        "filters": [
+            report.filter_entry(number, layer.weight.detach().numpy())
+            for number, layer in enumerate(layers, 1)
+        ],
     }
-    write_text(path.with_suffix(".json"), json.dumps(record, indent=2) + "\n")
-    return scores
+    report.write(path, entries, [recipe.draw(sample) for sample in samples], evaluation)
+    return evaluation.scores
 
 
 def _to_onnx(module: nn.Module, images: Image, any_size: bool) -> onnx.ModelProto:
@@ -75,5 +83,13 @@ def _to_onnx(module: nn.Module, images: Image, any_size: bool) -> onnx.ModelProt
     return model
 
 
-def _rounded(values: dict[str, float]) -> dict[str, float]:
-    return {name: round(value, 4) for name, value in values.items()}
+def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Store the large weights in half precision. ONNX Runtime widens them once, on loading."""
+    for stored in model.graph.initializer:
+        weights, name = numpy_helper.to_array(stored), stored.name
+        large = weights.dtype == np.float32 and weights.size >= LEAST_WEIGHTS_TO_HALVE
+        if large and np.abs(weights).max() < np.finfo(np.float16).max:
+            stored.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
+            widen = helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, widen)
+    return model

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader, Dataset
 
 from facelab.arrays import Floats, Image
@@ -23,10 +23,13 @@ from facelab.training.recipe import Recipe, Settings
 
 STATE_VERSION = 1
 SAVE_SECONDS = 60
-CURVE_POINTS = 10
+CURVE_POINTS = 25
+VALIDATION_SAMPLES = 96
 WARM_UP = 0.02
 # Changing one of these would turn a resumed run into another run, or mix up its splits.
-_FIXED_SETTINGS = ("seed", "validation", "batch_size", "rate", "weight_decay", "muon", "pretrained")
+_FIXED_SETTINGS = (
+    "seed", "validation", "batch_size", "rate", "weight_decay", "muon", "decay", "pretrained"
+)  # fmt: skip
 
 
 @dataclass
@@ -50,7 +53,21 @@ class Samples(Dataset[Any]):
         if epoch != self.epoch:
             self.epoch = epoch
             self.order = np.random.default_rng([self.seed, 0, epoch]).permutation(count)
-        return self.recipe.sample(self.order[place], np.random.default_rng([self.seed, 1, number]))
+        item = self.recipe.training[self.order[place]]
+        return self.recipe.sample(item, np.random.default_rng([self.seed, 1, number]))
+
+
+class Objective(nn.Module):
+    """A recipe's loss as a module, which torch can spread over processes."""
+
+    def __init__(self, recipe: Recipe, network: nn.Module, settings: Settings) -> None:
+        super().__init__()
+        self.recipe, self.network, self.settings = recipe, network, settings
+
+    def forward(self, batch: list[Tensor]) -> Tensor:
+        device = self.settings.device
+        with torch.autocast(device, torch.bfloat16, enabled=self.settings.bfloat16):
+            return self.recipe.loss(self.network, [part.to(device) for part in batch])
 
 
 class Run:
@@ -61,14 +78,20 @@ class Run:
             raise InputError("nothing is left to train on: give more data or less validation")
         self.recipe, self.settings = recipe, settings
         self.path = settings.out / f"{recipe.name}.state"
+        self.rank, self.processes = 0, 1
+        if distributed.is_initialized():
+            self.rank, self.processes = distributed.get_rank(), distributed.get_world_size()
+        if settings.batch_size % self.processes:
+            raise InputError(f"--batch-size must be a multiple of the {self.processes} processes")
         if settings.resume and not self.path.exists():
-            raise InputError(f"{self.path}: there is no run to resume")
+            raise InputError(f"{self.path}: there is no run to resume; start without --resume")
         if not settings.resume and self.path.exists():
             raise InputError(f"{self.path}: a run is there; add --resume, or choose another --out")
         torch.manual_seed(settings.seed)
         self.network = recipe.network(settings.pretrained and not settings.resume)
         self.network.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizer = Optimizer(self.network, settings.weight_decay, settings.muon)
+        self.objective = Objective(recipe, self.network, settings)
         self.history = History()
         if settings.resume:
             self._restore()
@@ -88,42 +111,58 @@ class Run:
         """Spend the rest of the budget."""
         history = self.history
         columns = (*Progress.get_default_columns(), TimeElapsedColumn())
-        with Progress(*columns, console=Console(stderr=True), refresh_per_second=1) as bar:
+        console = Console(stderr=True, quiet=self.rank > 0, soft_wrap=True)
+        objective: nn.Module = self.objective
+        if self.processes > 1:
+            objective = nn.parallel.DistributedDataParallel(objective)
+        with Progress(*columns, console=console, refresh_per_second=1) as bar:
             task = bar.add_task(self.recipe.name, total=1)
             batches = self._batches()
-            saved_at = history.seconds
+            saved_at = -math.inf
             started = time.monotonic() - history.seconds
             while self.progress < 1:
                 stage = int(self.progress * CURVE_POINTS)
-                self._step(next(batches))
-                history.seconds = time.monotonic() - started
+                self._step(objective, next(batches))
+                history.seconds = self._agreed(time.monotonic() - started)
                 bar.update(task, completed=self.progress)
+                if self.rank > 0:
+                    continue
                 if int(self.progress * CURVE_POINTS) > stage:
                     point = self._add_curve_point()
-                    bar.console.print("  ".join(f"{k} {v:.4g}" for k, v in point.items()))
+                    console.print("  ".join(f"{k} {v:.4g}" for k, v in point.items()))
                 if history.seconds - saved_at >= SAVE_SECONDS or self.progress >= 1:
                     self._save()
                     saved_at = history.seconds
 
     def _batches(self) -> Iterator[list[Tensor]]:
+        """This process's share of each batch."""
         settings = self.settings
+        first = self.history.steps * settings.batch_size + self.rank
         yield from DataLoader(
             Samples(self.recipe, settings.seed),
-            settings.batch_size,
-            sampler=itertools.count(self.history.steps * settings.batch_size),
+            settings.batch_size // self.processes,
+            sampler=itertools.count(first, self.processes),
             num_workers=settings.workers,
             generator=torch.Generator(),
         )
 
-    def _step(self, batch: list[Tensor]) -> None:
-        warming = min(1.0, 0.01 + self.progress / WARM_UP)
-        settings = self.settings
+    def _agreed(self, value: float) -> float:
+        """The mean over the processes, so that all take the same decisions."""
+        if self.processes == 1:
+            return value
+        total = torch.tensor(value, dtype=torch.float64, device=self.settings.device)
+        distributed.all_reduce(total)
+        return total.item() / self.processes
+
+    def _step(self, objective: nn.Module, batch: list[Tensor]) -> None:
+        rate = self.settings.rate
+        if self.settings.decay:
+            rate *= min(1.0, 0.01 + self.progress / WARM_UP) * (1 - self.progress)
         self.network.train()
-        with torch.autocast(settings.device, torch.bfloat16, enabled=settings.bfloat16):
-            loss = self.recipe.loss(self.network, [part.to(settings.device) for part in batch])
-        if not math.isfinite(value := loss.item()):
-            raise InputError("training diverged: start again with a lower --rate")
-        self.optimizer.step(loss, settings.rate * warming * (1 - self.progress))
+        loss = objective(batch)
+        if not math.isfinite(value := self._agreed(loss.item())):
+            raise InputError("training diverged: start again with a lower --rate, in a new --out")
+        self.optimizer.step(loss, rate)
         self.history.steps += 1
         self.history.recent_losses.append(value)
 
@@ -135,13 +174,25 @@ class Run:
             "loss": float(np.mean(history.recent_losses)),
         }
         if self.recipe.validation:
+            point["validation_loss"] = self._validation_loss()
             point |= self.recipe.validate(as_network(self.network, self.settings.device))
         history.curve.append(point)
         history.recent_losses.clear()
         return point
 
+    @torch.no_grad()
+    def _validation_loss(self) -> float:
+        """On samples that are augmented as in training, and the same every time."""
+        rng = np.random.default_rng([self.settings.seed, 2])
+        items = itertools.islice(itertools.cycle(self.recipe.validation), VALIDATION_SAMPLES)
+        samples: Any = [self.recipe.sample(item, rng) for item in items]
+        self.network.eval()
+        batches = DataLoader(samples, 16, generator=torch.Generator())
+        return float(np.mean([self.objective(batch).item() for batch in batches]))
+
     def _identity(self) -> dict[str, Any]:
         fixed = {name: getattr(self.settings, name) for name in _FIXED_SETTINGS}
+        fixed |= self.recipe.options
         return {"format_version": STATE_VERSION, "items": len(self.recipe.training), **fixed}
 
     def _save(self) -> None:
@@ -160,7 +211,7 @@ class Run:
         except Exception as error:  # torch raises many unrelated types on a damaged file.
             raise InputError(f"{self.path}: the saved run is damaged") from error
         for name, value in self._identity().items():
-            if (saved := state["identity"][name]) != value:
+            if (saved := state["identity"].get(name)) != value:
                 raise InputError(f"{self.path}: that run has {name} {saved}, not {value}")
         self.network.load_state_dict(state["network"])
         self.optimizer.restore(state["optimizer"])

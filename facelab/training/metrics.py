@@ -1,11 +1,9 @@
 """The measures of accuracy."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from facelab.arrays import Floats
+from facelab.arrays import Floats, Indices
 from facelab.detection.boxes import iou
 from facelab.schemes import OUTER_EYE_CORNERS
 
@@ -19,26 +17,29 @@ def nme(predicted: Floats, labels: Floats) -> float:
 
 def match_detections(
     boxes: Floats, scores: Floats, labels: Floats, counted: NDArray[np.bool_], min_iou: float
-) -> list[tuple[float, bool]]:
-    """Each detection's score and whether it is a hit; a second one on a face is not.
+) -> tuple[Indices, Indices]:
+    """The detections, best first, and the face that each hit, or -1. A second on a face is -1.
 
     Detections of faces that aren't `counted` are left out.
     """
     overlaps = iou(boxes, labels)
     taken: set[int] = set()
-    outcomes = []
+    matches = {}
     for index in np.argsort(-scores, kind="stable"):
         if overlaps[index].max(initial=0) < min_iou:
-            outcomes.append((float(scores[index]), False))
+            matches[index] = -1
         elif counted[face := int(overlaps[index].argmax())]:
-            outcomes.append((float(scores[index]), face not in taken))
+            matches[index] = -1 if face in taken else face
             taken.add(face)
-    return outcomes
+    return np.fromiter(matches, int), np.fromiter(matches.values(), int)
 
 
-def average_precision(outcomes: Sequence[tuple[float, bool]], face_count: int) -> float:
-    """All-points AP: the area under the precision-recall curve's upper envelope."""
-    hits = np.array([hit for _, hit in sorted(outcomes, key=lambda o: -o[0])], dtype=bool)
+def precision_at_hits(hits: NDArray[np.bool_]) -> Floats:
+    """The precision-recall curve's upper envelope at each hit, for detections in order of score."""
     precision = hits.cumsum() / np.arange(1, len(hits) + 1)
-    envelope = np.maximum.accumulate(precision[::-1])[::-1]
-    return float(envelope[hits].sum() / max(face_count, 1))
+    return np.maximum.accumulate(precision[::-1])[::-1][hits]
+
+
+def average_precision(hits: NDArray[np.bool_], face_count: int) -> float:
+    """All-points AP: the area under that envelope."""
+    return float(precision_at_hits(hits).sum() / max(face_count, 1))

@@ -6,12 +6,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from facelab.geometry import PADDING_GREY
-from facelab.keypoints.framing import CROP_SIDE
-from facelab.schemes import POINT_COUNT
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 BACKBONE_CREDIT = "Backbone started from timm's ImageNet-1k weights for MobileNetV4 (Apache 2.0)"
 PIXEL_SPREAD = 58.0  # ImageNet's standard deviation
+
+
+def normalised(images: Tensor) -> Tensor:
+    return (images.permute(0, 3, 1, 2).float() - PADDING_GREY) / PIXEL_SPREAD
 
 
 def _conv(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
@@ -50,7 +52,7 @@ class Features(nn.Module):
         self.mix_16, self.mix_8 = _conv(width, width, 3), _conv(width, width, 3)
 
     def forward(self, images: Tensor) -> Tensor:
-        at_8 = self.to_8((images.permute(0, 3, 1, 2).float() - PADDING_GREY) / PIXEL_SPREAD)
+        at_8 = self.to_8(normalised(images))
         at_16 = self.to_16(at_8)
         top = functional.interpolate(self.from_32(self.to_32(at_16)), scale_factor=2.0)
         top = functional.interpolate(self.mix_16(top + self.from_16(at_16)), scale_factor=2.0)
@@ -78,19 +80,19 @@ class LandmarkNetwork(nn.Module):
     STRIDE = 8
     cells: Tensor
 
-    def __init__(self, pretrained: bool = True) -> None:
+    def __init__(self, point_count: int, side: int, pretrained: bool = True) -> None:
         super().__init__()
         self.features = Features(80, pretrained)
-        self.head = Float32Conv(80, 3 * POINT_COUNT, 1)
+        self.head = Float32Conv(80, 3 * point_count, 1)
         nn.init.normal_(self.head.weight, std=0.01)
-        steps = (torch.arange(CROP_SIDE // self.STRIDE) + 0.5) * self.STRIDE - 0.5
+        steps = (torch.arange(side // self.STRIDE) + 0.5) * self.STRIDE - 0.5
         cells = torch.stack(torch.meshgrid(steps, steps, indexing="xy")).flatten(1)
         self.register_buffer("cells", cells, persistent=False)  # (2, cells)
 
     def read(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        """Points `(B, 68, 2)` by soft-argmax, and heat map logits `(B, 68, cells)`."""
+        """Points `(B, N, 2)` by soft-argmax, and heat map logits `(B, N, cells)`."""
         maps = self.head(self.features(images)).flatten(2).contiguous()
-        logits, across, down = maps.split(POINT_COUNT, dim=1)
+        logits, across, down = maps.chunk(3, dim=1)
         heat = logits.softmax(dim=-1)
         x = (heat * (self.cells[0] + across * self.STRIDE)).sum(-1)
         y = (heat * (self.cells[1] + down * self.STRIDE)).sum(-1)

@@ -1,15 +1,17 @@
 """What the training loop needs to know about a model, and about a run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from facelab.arrays import Image
 from facelab.checkpoint import Network
 
 
@@ -24,6 +26,7 @@ class Settings:
     minutes: float | None = None
     weight_decay: float = 0.05
     muon: bool = True
+    decay: bool = True
     bfloat16: bool = False
     validation: float = 0.05
     seed: int = 0
@@ -33,10 +36,26 @@ class Settings:
     resume: bool = False
 
 
+Sample = tuple[NDArray[Any], ...]  # A picture, then its targets.
+Figure = tuple[Image, str]  # A picture and its caption.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: dict[str, float]
+    best: list[Figure]
+    worst: list[Figure]
+    legend: str  # What the cases are, and what their colours mean.
+    record_entries: dict[str, Any] = field(default_factory=dict)
+
+
 class Recipe(ABC):
-    name: ClassVar[str]
-    data_credit: ClassVar[list[str]]
-    terms: ClassVar[str]
+    name: str
+    data_credit: list[str]
+    terms: str
+    # The script's own options, and what else the model's record needs.
+    options: Mapping[str, Any] = MappingProxyType({})
+    record_entries: Mapping[str, Any] = MappingProxyType({})
     any_size: ClassVar[bool] = False  # Whether the network takes pictures of any size.
 
     training: Sequence[Any]
@@ -46,8 +65,12 @@ class Recipe(ABC):
     def network(self, pretrained: bool) -> nn.Module: ...
 
     @abstractmethod
-    def sample(self, index: int, rng: Generator) -> tuple[NDArray[Any], ...]:
-        """An augmented picture of `training[index]`, then its targets."""
+    def sample(self, item: Any, rng: Generator) -> Sample:
+        """An item of `training` or `validation`, augmented."""
+
+    @abstractmethod
+    def draw(self, sample: Sample) -> Image:
+        """A sample with its labels, for the report."""
 
     @abstractmethod
     def loss(self, network: Any, batch: Sequence[Tensor]) -> Tensor: ...
@@ -57,5 +80,5 @@ class Recipe(ABC):
         """Scores on `validation`."""
 
     @abstractmethod
-    def test(self, network: Network) -> dict[str, float]:
-        """Scores on the test sets. They go into the record and steer nothing."""
+    def test(self, network: Network) -> Evaluation:
+        """Results on the test sets. They go into the record and the report, and steer nothing."""

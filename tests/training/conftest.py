@@ -1,22 +1,58 @@
-"""Tiny data sets, laid out as the original downloads are."""
+"""Tiny data sets, laid out as the original downloads are. Their points are model-labelled."""
 
 import cv2
 import numpy as np
 import pytest
 
 import facelab
+from facelab.geometry import apply, crop, similarity
 
 
 @pytest.fixture(scope="session")
-def tiny_300w(tmp_path_factory, astronaut):
+def portraits(astronaut, hopper):
+    """Eight 320×240 pictures of two people at slight tilts, with their 68 points."""
+    made = []
+    for number in range(8):
+        photo = (astronaut, hopper)[number % 2]
+        points = facelab.landmarks(photo)[0].points
+        matrix = similarity(points[30], (160, 130), 90 / np.ptp(points[:, 0]), (number - 4) / 25)
+        made.append((crop(photo, matrix, (320, 240)), apply(matrix, points)))
+    return made
+
+
+def save(path, photo, points, suffix):
+    facelab.write_image(path, photo)
+    facelab.write_points(path.with_suffix(suffix), points, size=(320, 240))
+
+
+@pytest.fixture(scope="session")
+def tiny_300w(tmp_path_factory, portraits):
     root = tmp_path_factory.mktemp("300w")
-    photo = astronaut[:256, 100:356]
-    points = facelab.landmarks(photo)[0].points
     names = ["afw/1_1.jpg", "afw/1_2.jpg", "helen/trainset/2_1.jpg", "helen/testset/3_1.jpg"]
     names += [f"lfpw/trainset/image_000{n}.png" for n in range(1, 6)]
-    for name in [*names, "lfpw/testset/image_0001.png", "ibug/image_092 _01.jpg"]:
-        facelab.write_image(root / name, photo)
-        facelab.write_points((root / name).with_suffix(".pts"), points)
+    for n, name in enumerate([*names, "lfpw/testset/image_0001.png", "ibug/image_092 _01.jpg"]):
+        save(root / name, *portraits[n % 8], ".pts")
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny_imm(tmp_path_factory, portraits):
+    root = tmp_path_factory.mktemp("imm")
+    for person, first in (("01", 0), ("02", 2), ("03", 4), ("33", 5)):
+        for pose, (photo, points) in zip("136", portraits[first:], strict=False):
+            save(root / f"{person}-{pose}m.jpg", photo, points[:58], ".asf")
+    return root
+
+
+@pytest.fixture
+def five_points(tmp_path, portraits):
+    """A user's own folder: the outer eye corners, the nose and the mouth's corners."""
+    root = tmp_path / "my faces"
+    for number, (photo, points) in enumerate(portraits):
+        suffix = (".pts", ".tem")[number % 2]
+        save(
+            root / f"set {number // 4}/é.{number}.PNG", photo, points[[36, 45, 30, 48, 54]], suffix
+        )
     return root
 
 

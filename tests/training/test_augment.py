@@ -4,7 +4,7 @@ import pytest
 
 from facelab.geometry import crop, similarity
 from facelab.schemes import MIRRORED
-from facelab.training import augment, datasets
+from facelab.training import augment, labelled_faces
 from facelab.training.recipes import detector
 
 
@@ -19,7 +19,7 @@ def test_points_move_with_their_pixels(seed):
     image, points = np.zeros((200, 200, 3), np.uint8), rng.uniform(60, 140, (68, 2)).round()
     cv2.circle(image, points[36].astype(int), 6, (255, 0, 0), -1)
     matrix = random_matrix(rng)
-    picture, moved = augment.crop_face(image, points, matrix, (200, 200))
+    picture, moved = crop(image, matrix, (200, 200)), augment.move_points(matrix, points, MIRRORED)
     dot = np.argwhere(picture[..., 0] > 128).mean(axis=0)[::-1]
     assert dot == pytest.approx(moved[45 if np.linalg.det(matrix) < 0 else 36], abs=0.4)
 
@@ -35,11 +35,11 @@ def test_boxes_move_with_their_pixels(seed):
 
 
 def test_the_mirror_table_fits_the_mean_labelled_face(data):
-    shapes = np.array([face.points for face in datasets.faces_300w(data / "300w", "train")])
+    shapes = np.array([face.points for face in labelled_faces.faces_300w(data / "300w", "train")])
     shapes -= shapes.mean(axis=1, keepdims=True)
     mean = (shapes / shapes.std(axis=(1, 2), keepdims=True)).mean(axis=0)
     nearest = np.linalg.norm(mean[:, None] * (-1, 1) - mean, axis=2).argmin(axis=1)
-    assert nearest.tolist() == MIRRORED.tolist()
+    assert nearest.tolist() == MIRRORED.tolist() == augment.mirror_table(mean / 4).tolist()
 
 
 def test_cell_targets_lead_back_to_their_box():

@@ -12,14 +12,14 @@ def test_nme_is_relative_to_the_outer_eye_corners():
 
 def test_ap_of_a_worked_example():
     # Precision at the hits is 1, 2/4 and 3/5; the envelope lifts 2/4 to 3/5. One face is missed.
-    outcomes = [(0.9, True), (0.8, False), (0.7, False), (0.6, True), (0.5, True)]
-    assert average_precision(outcomes[::-1], 4) == pytest.approx((1 + 0.6 + 0.6) / 4)
-    assert average_precision([], 4) == 0
+    hits = np.array([True, False, False, True, True])
+    assert average_precision(hits, 4) == pytest.approx((1 + 0.6 + 0.6) / 4)
+    assert average_precision(hits[:0], 4) == 0
 
 
 def test_duplicates_are_false_and_uncounted_faces_are_ignored():
     labels = np.array([[0, 0, 10, 10], [20, 0, 30, 10.0]])
     boxes = np.array([[1, 0, 11, 10], [0, 0, 10, 10], [20, 0, 30, 10], [6, 0, 16, 10.0]])
     scores = np.array([0.9, 0.8, 0.7, 0.6])
-    outcomes = match_detections(boxes, scores, labels, np.array([True, False]), 0.5)
-    assert outcomes == [(0.9, True), (0.8, False), (0.6, False)]
+    kept, faces = match_detections(boxes[::-1], scores[::-1], labels, np.array([True, False]), 0.5)
+    assert (kept.tolist(), faces.tolist()) == ([3, 2, 0], [0, -1, -1])

@@ -1,9 +1,8 @@
 """The CNN detector: mosaics of WIDER scenes, a quality score a cell, and a GIoU box loss."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import torch
@@ -14,13 +13,13 @@ from torch.nn import functional
 from facelab.arrays import Floats, Image, Size, size_of
 from facelab.checkpoint import Network
 from facelab.detection import cnn
-from facelab.detection.boxes import areas, centres, sides
+from facelab.detection.boxes import areas, around, centres, sides
 from facelab.geometry import PADDING_GREY, crop, similarity
 from facelab.io.images import read_image
-from facelab.training import augment, datasets, scoring
+from facelab.training import augment, datasets, figures, scoring
 from facelab.training.datasets import Scene
 from facelab.training.networks import BACKBONE_CREDIT, DetectorNetwork
-from facelab.training.recipe import Recipe, Settings
+from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
 SIDE = 224
@@ -33,14 +32,11 @@ _cached_image = lru_cache(maxsize=4000)(read_image)
 class DetectorRecipe(Recipe):
     name = cnn.CHECKPOINT
     any_size = True
-    data_credit: ClassVar = [
-        "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0",
-        "Scenes without faces: collected by James Hays for Brown CS143. No licence stated",
-        BACKBONE_CREDIT,
-    ]
     terms = "Non-commercial research only, inherited from the training data."
 
     def __init__(self, wider: Path, sliding_window: Path, settings: Settings) -> None:
+        self.data_credit = [datasets.WIDER_CREDIT, datasets.FACELESS_CREDIT]
+        self.data_credit += [BACKBONE_CREDIT] if settings.pretrained else []
         self.training, self.validation = datasets.split_off(
             datasets.wider(wider, "train"),
             settings.validation,
@@ -57,7 +53,7 @@ class DetectorRecipe(Recipe):
     def network(self, pretrained: bool) -> nn.Module:
         return DetectorNetwork(pretrained)
 
-    def sample(self, index: int, rng: Generator) -> tuple[Image, Floats, Floats, Floats]:
+    def sample(self, scene: Scene, rng: Generator) -> Sample:
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
         x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2)
         tiles = [(0, 0, x, y), (x, 0, SIDE, y), (0, y, x, SIDE), (x, y, SIDE, SIDE)]
@@ -67,11 +63,18 @@ class DetectorRecipe(Recipe):
         all_boxes, all_counted = [], []
         for left, top, right, bottom in tiles:
             size = (int(right - left), int(bottom - top))
-            picture[top:bottom, left:right], boxes, counted = _tile(self.training[index], size, rng)
+            picture[top:bottom, left:right], boxes, counted = _tile(scene, size, rng)
             all_boxes.append(boxes + np.tile((left, top), 2))
             all_counted.append(counted)
-            index = int(np.searchsorted(self.chances, rng.random()))
+            scene = self.training[int(np.searchsorted(self.chances, rng.random()))]
         return picture, *cell_targets(np.concatenate(all_boxes), np.concatenate(all_counted))
+
+    def draw(self, sample: Sample) -> Image:
+        picture, target, face_weight, _ = sample
+        rows, columns = np.nonzero(face_weight)
+        cells = target[rows, columns] * cnn.STRIDE
+        boxes = around(cnn.cell_centres(np.c_[columns, rows]) + cells[:, :2], cells[:, 2:])
+        return figures.with_boxes(picture, figures.FACE_SIDE, (boxes, figures.GREEN))
 
     def loss(self, network: nn.Module, batch: Sequence[Tensor]) -> Tensor:
         """Quality focal loss (Li et al., 2020): a cell's score learns its own box's IoU."""
@@ -89,13 +92,14 @@ class DetectorRecipe(Recipe):
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
     def validate(self, network: Network) -> dict[str, float]:
-        return {"validation_ap": scoring.wider_ap(network, self.validation)}
+        detector = partial(cnn.find_faces, network)
+        return {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
 
-    def test(self, network: Network) -> dict[str, float]:
-        return {
-            "wider_test_ap": scoring.wider_ap(network, self.wider_test),
-            "cmu_mit_ap": scoring.cmu_mit_ap(network, self.cmu_mit),
-        }
+    def test(self, network: Network) -> Evaluation:
+        detector = partial(cnn.find_faces, network)
+        wider = scoring.on_wider(detector, self.wider_test)
+        cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
+        return figures.scene_cases(wider, cmu_mit, cnn.DEFAULT_THRESHOLD)
 
 
 def _usable(scene: Scene) -> Floats:

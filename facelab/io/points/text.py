@@ -1,0 +1,89 @@
+"""The plain text formats that hold one face: `.pts`, `.asf` and `.tem`."""
+
+import re
+
+import numpy as np
+
+from facelab.arrays import Floats, Size, as_points
+from facelab.errors import InputError
+from facelab.schemes import outlines_of
+
+_PTS_LAYOUT = re.compile(r"[^{}]*n_points\s*:\s*(\d+)\s*\{([^{}]*)\}\s*", re.IGNORECASE)
+
+
+def parse_pts(text: str) -> Floats:
+    """iBUG's format: a header, then 1-based `x y` rows in braces."""
+    layout = _PTS_LAYOUT.fullmatch(text)
+    if layout is None:
+        raise InputError("not a .pts file: expected 'n_points: N', then 'x y' rows in braces")
+    return _counted([_pair(row, row) for row in _rows(layout[2])], int(layout[1])) - 1
+
+
+def format_pts(points: Floats) -> str:
+    rows = "".join(f"{x:.3f} {y:.3f}\n" for x, y in points + 1)
+    return f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n"
+
+
+def parse_asf(text: str, size: Size) -> Floats:
+    """IMM's format: a count, rows `path type x y index from to`, then the image's name.
+
+    x and y are fractions of the image's width and height.
+    """
+    count, rows = _count_and_rows(re.sub(r"(?m)^\s*#.*", "", text), ".asf")
+    if rows and (len(rows[-1]) < 7 or not rows[-1][0].isdecimal()):
+        rows.pop()  # The image's name.
+    return _counted([_pair(row[2:4], row) for row in rows], count) * size
+
+
+def format_asf(points: Floats, size: Size, image: str) -> str:
+    links = {}
+    for path, line in enumerate(outlines_of(len(points))):
+        closed = len(line) > 1 and line[0] == line[-1]
+        padded = [line[-2], *line] if closed else [line[0], *line, line[-1]]
+        for before, index, after in zip(padded, padded[1:], padded[2:], strict=False):
+            links[index] = (path, 0 if closed else 4, before, after)
+    rows = []
+    for index, (x, y) in enumerate(points / size):
+        path, kind, before, after = links.get(index, (index, 4, index, index))
+        rows.append(f"{path}\t{kind}\t{x:.8f}\t{y:.8f}\t{index}\t{before}\t{after}\n")
+    return f"# AAM shape file\n{len(points)}\n\n{''.join(rows)}\n# Image\n{image}\n"
+
+
+def parse_tem(text: str) -> Floats:
+    """Psychomorph's and WebMorph's format: a count, 0-based `x y` rows, then the lines."""
+    count, rows = _count_and_rows(text, ".tem")
+    line_count_at = next((at for at, row in enumerate(rows) if len(row) == 1), len(rows))
+    return _counted([_pair(row, row) for row in rows[:line_count_at]], count)
+
+
+def format_tem(points: Floats) -> str:
+    lines = outlines_of(len(points))
+    rows = [str(len(points)), *(f"{x:.3f}\t{y:.3f}" for x, y in points), str(len(lines))]
+    for line in lines:
+        rows += ["0", str(len(line)), " ".join(map(str, line))]
+    return "\n".join(rows) + "\n"
+
+
+def _rows(text: str) -> list[list[str]]:
+    return [line.split() for line in text.splitlines() if line.strip()]
+
+
+def _count_and_rows(text: str, suffix: str) -> tuple[int, list[list[str]]]:
+    rows = _rows(text)
+    if not rows or len(rows[0]) != 1 or not rows[0][0].isdecimal():
+        raise InputError(f"not a {suffix} file: expected the number of points first")
+    return int(rows[0][0]), rows[1:]
+
+
+def _pair(fields: list[str], row: list[str]) -> Floats:
+    try:
+        return np.array(fields, dtype=np.float64).reshape(2)
+    except ValueError as error:
+        line = " ".join(row)[:80]
+        raise InputError(f"expected two numbers like '12.5 30', not {line!r}") from error
+
+
+def _counted(rows: list[Floats], count: int) -> Floats:
+    if len(rows) != count:
+        raise InputError(f"the header says {count} points, but the file has {len(rows)}")
+    return as_points(rows)

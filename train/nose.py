@@ -1,0 +1,13 @@
+"""Train the classic nose-tip network on IMM, export it, and score it on the test people."""
+
+from pathlib import Path
+
+from facelab.training import command
+from facelab.training.recipes import classic
+
+if __name__ == "__main__":
+    parser = command.parser_for(__doc__, classic.IMM_DEFAULTS)
+    parser.add_argument("imm", type=Path, help="the IMM folder")
+    parser.add_argument("--augment", choices=classic.AUGMENTATIONS, default="none", help="how much")
+    parser.add_argument("--wide", action="store_true", help="twice the channels, one more layer")
+    command.main(parser, lambda a, settings: classic.nose(a.imm, settings, a.augment, a.wide))
