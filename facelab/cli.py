@@ -2,9 +2,9 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -13,12 +13,14 @@ from facelab.arrays import Image, Size, size_of
 from facelab.errors import FacelabError, InputError
 from facelab.face import Face, count_in_words
 from facelab.io import results, video
+from facelab.keypoints import DEFAULT_MODEL, MODELS
 from facelab.morphing.sequence import DEFAULT_FRAMES, frame_count
 
 app = typer.Typer(
     help="Face detection, 68 landmarks and morphs.", add_completion=False, rich_markup_mode=None
 )
 
+Item = TypeVar("Item")
 Photos = Annotated[list[Path], typer.Argument(metavar="PHOTO...", help="Image files.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print a line of JSON for each photo.")]
 Outputs = Annotated[
@@ -31,6 +33,8 @@ Outputs = Annotated[
     ),
 ]
 Model = Annotated[str, typer.Option(help="The model to use.")]
+PointModel = Annotated[str, typer.Option(help=f"{', '.join(MODELS)}, or your own .onnx file.")]
+MaxFaces = Annotated[int | None, typer.Option(help="Keep this many of the largest.")]
 
 
 @app.command()
@@ -51,11 +55,36 @@ def landmarks(
     photos: Photos,
     as_json: AsJson = False,
     output: Outputs = None,
-    model: Model = "fast",
-    max_faces: Annotated[int | None, typer.Option(help="Keep this many of the largest.")] = None,
+    model: PointModel = DEFAULT_MODEL,
+    max_faces: MaxFaces = None,
 ) -> None:
     """Place 68 points on each face."""
     _report(photos, as_json, output, lambda i: facelab.landmarks(i, model, max_faces=max_faces))
+
+
+@app.command()
+def nose(
+    photos: Photos,
+    as_json: AsJson = False,
+    output: Outputs = None,
+    model: Annotated[
+        str, typer.Option(help="classic for the small network, or a landmark model.")
+    ] = DEFAULT_MODEL,
+    max_faces: MaxFaces = None,
+) -> None:
+    """Mark each face's nose tip."""
+    _report(photos, as_json, output, lambda i: facelab.nose(i, model, max_faces=max_faces))
+
+
+@app.command()
+def predict(
+    image_list: Annotated[Path, typer.Argument(metavar="LIST.xml", help="A dlib image list.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")],
+    model: PointModel = DEFAULT_MODEL,
+) -> None:
+    """Place points in the boxes of a dlib list, and write the competition CSV Id,Predicted."""
+    facelab.predict_list(image_list, output, model, progress=lambda i: _shown(i, "Placing", len(i)))
+    _tell(f"{output}: written")
 
 
 @app.command()
@@ -74,18 +103,12 @@ def morph(
     align: Annotated[bool, typer.Option(help="Give the faces one place, size and tilt.")] = True,
 ) -> None:
     """Make a video that morphs the largest face of each photo into the next."""
-    from rich.console import Console  # Slow to import, and the other commands are brief.
-    from rich.progress import track
-
     _protect(photos, [output])
     images = facelab.morph(
         photos, frames, _parse_size(size), align=align, max_side=video.DEFAULT_MAX_SIDE
     )
-    total, console = frame_count(len(photos), frames), Console(stderr=True)
-    shown = track(
-        images, "Morphing", total, console=console, transient=True, disable=not console.is_terminal
-    )
-    facelab.write_video(output, shown, fps)
+    total = frame_count(len(photos), frames)
+    facelab.write_video(output, _shown(images, "Morphing", total), fps)
     _tell(f"{output}: wrote {total} frames")
 
 
@@ -96,11 +119,14 @@ def serve(
     ] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default 7860.")] = None,
     share: Annotated[bool, typer.Option("--share", help="Also open a public Gradio link.")] = False,
+    model: Annotated[
+        list[Path] | None, typer.Option(help="Also offer your own .onnx file. Can be repeated.")
+    ] = None,
 ) -> None:
     """Run the app in the browser."""
     from facelab.ui import build_app, launch  # Gradio takes seconds to import.
 
-    launch(build_app(), host, port, share)
+    launch(build_app(model or []), host, port, share)
 
 
 def main() -> None:
@@ -157,6 +183,17 @@ def _parse_size(text: str | None) -> Size | None:
     if not (match := re.fullmatch(r"(\d+)[xX×](\d+)", text)):
         raise InputError(f"--size must look like 1280x720, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _shown(items: Iterable[Item], label: str, total: int) -> Iterable[Item]:
+    """The items, with a progress bar on a terminal."""
+    from rich.console import Console  # Slow to import, and most commands are brief.
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(
+        items, label, total, console=console, transient=True, disable=not console.is_terminal
+    )
 
 
 def _tell(message: str) -> None:

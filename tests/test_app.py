@@ -17,6 +17,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import facelab
+from facelab import checkpoint
+from facelab.keypoints import MODELS
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
 expect.set_options(timeout=60_000)
@@ -27,8 +29,10 @@ def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
+    for suffix in (".onnx", ".json"):
+        shutil.copy(checkpoint.SHIPPED / f"landmarks-imm58{suffix}", folder / f"mine{suffix}")
     with subprocess.Popen(
-        [sys.executable, "-u", "-m", "facelab", "serve", "--port", str(port)],
+        [sys.executable, "-um", "facelab", "serve", "--port", str(port), "--model", "mine.onnx"],
         cwd=folder,
         env=os.environ | {"GRADIO_TEMP_DIR": str(folder / "cache")},
         stdout=subprocess.PIPE,
@@ -105,6 +109,32 @@ def test_landmarks_get_the_raw_upload(visit, tmp_path, hopper, name):
     assert points == pytest.approx(facelab.landmarks(tmp_path / name)[0].points, abs=0.01)
 
 
+def test_the_nose_tab_shows_both_answers(visit, tmp_path, astronaut, hopper):
+    facelab.write_image(tmp_path / "pair.png", np.hstack([astronaut, hopper[:512]]))
+    page = visit("Nose")
+    upload(page, "nose-photo", tmp_path / "pair.png")
+    expect(page.locator("#nose-classic img")).to_have_js_property("naturalWidth", 1200)
+    saved = json.loads(download(page, "JSON", tmp_path).read_text())["faces"]
+    expected = [face.points for face in facelab.nose(tmp_path / "pair.png")]
+    assert len(saved) == 2 and np.allclose([face["points"] for face in saved], expected, atol=0.01)
+
+
+def test_landmark_models_can_be_chosen_compared_and_explained(visit, tmp_path):
+    page = visit("68 landmarks")
+    page.locator("#landmarks-model").get_by_label("mine").check()
+    upload(page, "landmarks-photo", HOPPER)
+    points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
+    assert points == pytest.approx(facelab.landmarks(HOPPER, "imm58")[0].points, abs=0.01)
+    page.get_by_label("Compare all models").check()
+    expect(page.locator("#landmarks-comparison img")).to_have_count(len(MODELS) + 1)
+    page.get_by_role("button", name="How this model was trained").click()
+    card = page.locator("#landmarks-training")
+    expect(card).to_contain_text("train/imm58.py")
+    expect(card.locator("img")).to_have_count(3)  # The curves, and two layers' filters.
+    page.locator("#landmarks-model").get_by_label("resnet18").check()
+    expect(card).to_contain_text("train/resnet18.py")
+
+
 def test_the_morph_plays_and_downloads(visit, tmp_path):
     page = visit("Morph")
     upload(page, "morph-first", ASTRONAUT)
@@ -123,6 +153,7 @@ def test_the_morph_plays_and_downloads(visit, tmp_path):
     ("tab", "job", "result"),
     [
         ("Face detection", "faces", "Found 1 face"),
+        ("Nose", "nose", "Found 1 face"),
         ("68 landmarks", "landmarks", "Found 1 face"),
         ("Morph", "morph", "45 frames"),
     ],
@@ -137,6 +168,7 @@ def test_an_example_takes_one_click(visit, tab, job, result):
     ("tab", "job", "element"),
     [
         ("Face detection", "faces", "faces-photo"),
+        ("Nose", "nose", "nose-photo"),
         ("68 landmarks", "landmarks", "landmarks-photo"),
         ("Morph", "morph", "morph-second"),
     ],
@@ -167,6 +199,7 @@ def test_visitors_get_their_own_results(visit, tmp_path):
 def test_a_request_cannot_name_a_file_on_the_server(address, tmp_path):
     private = shutil.copy(HOPPER, tmp_path / "private.jpg")
     endpoint = f"{address}/gradio_api/call/landmarks"
-    event = httpx.post(endpoint, json={"data": [{"path": str(private)}]}).json()["event_id"]
+    request = {"data": [{"path": str(private)}, "fast"]}
+    event = httpx.post(endpoint, json=request).json()["event_id"]
     answer = httpx.get(f"{endpoint}/{event}", timeout=60).text
     assert "upload it as a file" in answer and "Found" not in answer

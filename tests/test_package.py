@@ -8,6 +8,7 @@ import pytest
 
 import facelab
 from facelab import checkpoint
+from facelab.keypoints import NOSE_MODELS
 
 
 def test_the_api_loads_no_heavy_library(tmp_path):
@@ -18,13 +19,13 @@ def test_the_api_loads_no_heavy_library(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize("name", ["detector-cnn", "landmarks-fast"])
+@pytest.mark.parametrize("name", ["detector-cnn", *NOSE_MODELS.values()])
 def test_a_shipped_checkpoint_has_its_record(name):
     record = json.loads((checkpoint.SHIPPED / f"{name}.json").read_text())
     assert record["format_version"] == 1
     assert record["command"].startswith("python train/")
     assert "research only" in record["terms"].lower()
-    assert record["curves"] and record["scores"] and record["data"]["credit"]
+    assert record["curves"] and record["filters"] and record["scores"] and record["data"]["credit"]
     assert (checkpoint.SHIPPED / f"{name}.onnx").stat().st_size < 25e6
 
 

@@ -24,19 +24,23 @@ WAITING = "Upload a photo, or pick an example."
 Updates = dict[Any, Any]
 
 
+def overlay_image(label: str, elem_id: str, height: int = PANEL_HEIGHT) -> gr.Image:
+    return gr.Image(
+        label=label,
+        format="jpeg",
+        interactive=False,
+        height=height,
+        buttons=["fullscreen"],
+        elem_id=elem_id,
+        elem_classes="photo",
+    )
+
+
 class FacePanel:
     def __init__(self, job: str, downloads: dict[str, str]) -> None:
         """`downloads` has a button's label for each file suffix."""
         self.job = job
-        self.overlay = gr.Image(
-            label="Result",
-            format="jpeg",
-            interactive=False,
-            height=PANEL_HEIGHT,
-            buttons=["fullscreen"],
-            elem_id=f"{job}-result",
-            elem_classes="photo",
-        )
+        self.overlay = overlay_image("Result", f"{job}-result")
         self.status = status_line(WAITING, f"{job}-status")
         with gr.Row():
             self.buttons = {
@@ -55,10 +59,20 @@ class FacePanel:
         )
         self.outputs = [self.overlay, self.status, *self.buttons.values(), self.gallery]
 
-    def show(self, upload: Upload | None, find: Callable[[Image], list[Face]]) -> Iterator[Updates]:
-        """Show the overlay at once; the close-ups and full-size files follow."""
+    def show(
+        self,
+        upload: Upload | None,
+        find: Callable[[Image], list[Face]],
+        more: Callable[[Image, list[Face]], Updates] = lambda *_: {},
+        nothing_more: Updates | None = None,
+    ) -> Iterator[Updates]:
+        """Show the overlay at once; the close-ups and full-size files follow.
+
+        `more` updates the tab's other outputs, and `nothing_more` clears them.
+        """
         cleared: Updates = {self.overlay: None, self.gallery: gr.update(value=None, visible=False)}
         cleared |= {b: gr.update(value=None, interactive=False) for b in self.buttons.values()}
+        cleared |= nothing_more or {}
         if upload is None:
             yield cleared | {self.status: note(WAITING)}
             return
@@ -71,6 +85,7 @@ class FacePanel:
             yield cleared | {
                 self.overlay: draw_faces(image, faces, PREVIEW_SIDE),
                 self.status: note(f"Found {count_in_words(faces)}."),
+                **more(image, faces),
             }
             # Gradio copies the files into its cache before it asks for more, so the folder can go.
             with tempfile.TemporaryDirectory() as folder:

@@ -1,25 +1,72 @@
 """The 68 landmarks tab."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
 
 import gradio as gr
 
 import facelab
+from facelab import options
+from facelab.errors import FacelabError
+from facelab.keypoints.model import load
+from facelab.ui.comparison import compared, comparison_gallery
 from facelab.ui.face_panel import PANEL_HEIGHT, FacePanel, Updates
-from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input
+from facelab.ui.model_notes import model_notes
+from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input, read_upload
 
 DOWNLOADS = {".png": "Picture (PNG)", ".json": "JSON", ".csv": "CSV", ".pts": "Face 1 (.pts)"}
 
 
-def build() -> None:
+def build(models: Mapping[str, Path]) -> None:
+    """A visitor chooses among `models` by name, and never gives a path."""
     with gr.Row():
         with gr.Column():
             photo = photo_input("Photo", "landmarks-photo", PANEL_HEIGHT)
             gr.Examples([HOPPER, ASTRONAUT, CAMERAMAN], photo, elem_id="landmarks-examples")
+            model = gr.Radio(
+                list(models),
+                value=next(iter(models)),
+                label="Model",
+                info="resnet18 and imm58 are the classic course networks; imm58 has 58 points.",
+                elem_id="landmarks-model",
+            )
+            compare = gr.Checkbox(label="Compare all models side by side")
         with gr.Column():
             panel = FacePanel("landmarks", DOWNLOADS)
+    gallery = comparison_gallery("landmarks", len(models))
+    model_notes("landmarks", models, model)
 
-    def landmarks(upload: Upload | None) -> Iterator[Updates]:
-        yield from panel.show(upload, facelab.landmarks)
+    def landmarks(upload: Upload | None, name: str) -> Iterator[Updates]:
+        yield from panel.show(
+            upload, lambda image: facelab.landmarks(image, options.choice("model", name, models))
+        )
 
-    photo.change(landmarks, photo, panel.outputs, preprocess=False, show_progress_on=panel.overlay)
+    def comparison(upload: Upload | None, wanted: bool) -> Any:
+        try:
+            if upload and wanted and (faces := facelab.detect(image := read_upload(upload, ""))):
+                for path in models.values():
+                    load(path)
+                return compared(image, models, lambda m: facelab.landmarks(image, models[m], faces))
+        except FacelabError:
+            pass  # The panel reports it.
+        return gr.update(value=None, visible=False)
+
+    gr.on(
+        [photo.change, model.change],
+        landmarks,
+        [photo, model],
+        panel.outputs,
+        preprocess=False,
+        trigger_mode="always_last",
+        show_progress_on=panel.overlay,
+    )
+    gr.on(
+        [photo.change, compare.change],
+        comparison,
+        [photo, compare],
+        gallery,
+        preprocess=False,
+        trigger_mode="always_last",
+        api_visibility="private",
+    )

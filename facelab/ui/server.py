@@ -4,6 +4,7 @@ from pathlib import Path
 
 import gradio as gr
 
+from facelab import model_card
 from facelab.errors import InputError
 
 # Every 5 minutes, delete the uploads and results that are over 50 minutes old.
@@ -28,6 +29,7 @@ def launch(
             server_port=port,
             share=share or None,
             theme=theme,
+            css=model_card.STYLE,
             css_paths=Path(__file__).with_name("style.css"),
             max_file_size=MAX_UPLOAD,
             footer_links=["settings"],
