@@ -2,11 +2,10 @@
 
 import argparse
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from facelab import checkpoint
-from facelab.detection import cnn
+from facelab.detection import MODELS, load_detector
 from facelab.keypoints import NOSE_MODELS, model_path
 from facelab.keypoints.model import load
 from facelab.schemes import NOSE_POINT
@@ -14,10 +13,10 @@ from facelab.training import datasets, labelled_faces, scoring
 
 
 def score_detectors(data: Path) -> None:
-    detector = partial(cnn.find_faces, checkpoint.named(cnn.CHECKPOINT))
-    wider = scoring.on_wider(detector, datasets.wider(data / "wider", "test"))
-    cmu_mit = scoring.on_cmu_mit(detector, datasets.cmu_mit(data / "sliding_window"))
-    show("cnn", {"wider_test_ap": scoring.ap(wider), "cmu_mit_ap": scoring.ap(cmu_mit)})
+    for name in MODELS:
+        wider = scoring.on_wider(load_detector(name), datasets.wider(data / "wider", "test"))
+        cmu_mit = scoring.on_cmu_mit(load_detector(name), datasets.cmu_mit(data / "sliding_window"))
+        show(name, {"wider_test_ap": scoring.ap(wider), "cmu_mit_ap": scoring.ap(cmu_mit)})
 
 
 def score_point_models(data: Path) -> None:

@@ -1,4 +1,4 @@
-"""Finding and running a checkpoint: an ONNX network with a JSON record beside it."""
+"""Finding and running a checkpoint: an ONNX network or `.npz` weights, with a JSON record beside it."""
 
 import json
 import os
@@ -31,8 +31,7 @@ def locate(file: str) -> Path:
     return SHIPPED / file
 
 
-def named(name: str) -> Network:
-    path = locate(f"{name}.onnx")
+def load(path: Path) -> Network:
     return _load(path, modified(path))
 
 

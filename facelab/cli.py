@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 import typer
 
 import facelab
+from facelab import detection
 from facelab.arrays import Image, Size, size_of
 from facelab.errors import FacelabError, InputError
 from facelab.face import Face, count_in_words
@@ -32,7 +33,6 @@ Outputs = Annotated[
         "face's .pts. Can be repeated.",
     ),
 ]
-Model = Annotated[str, typer.Option(help="The model to use.")]
 PointModel = Annotated[str, typer.Option(help=f"{', '.join(MODELS)}, or your own .onnx file.")]
 MaxFaces = Annotated[int | None, typer.Option(help="Keep this many of the largest.")]
 
@@ -42,7 +42,7 @@ def detect(
     photos: Photos,
     as_json: AsJson = False,
     output: Outputs = None,
-    model: Model = "cnn",
+    model: Annotated[str, typer.Option(help=f"{', '.join(detection.MODELS)}.")] = "cnn",
     threshold: Annotated[float | None, typer.Option(help="Least score, from 0 to 1.")] = None,
     min_face: Annotated[float | None, typer.Option(help="Smallest face's height in px.")] = None,
 ) -> None:

@@ -38,7 +38,7 @@ def describe(record: Record) -> str:
 
 
 def encoded(image: Image, suffix: str = ".png") -> str:
-    data = cv2.imencode(suffix, cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1]
+    data = cv2.imencode(suffix, image[..., ::-1])[1]
     return base64.b64encode(data.data).decode()
 
 

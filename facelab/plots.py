@@ -16,8 +16,9 @@ Curve = Sequence[Sequence[float]]  # Rows of (recall, precision).
 def new_chart(
     panels: int = 1, width: float = 5.2, height: float = 3.6
 ) -> tuple[Figure, list[Axes]]:
-    figure = Figure((panels * width, height), dpi=110, layout="constrained")
-    axes = list(figure.subplots(1, panels, squeeze=False)[0])
+    rows, columns = (2, 2) if panels == 4 else (1, panels)
+    figure = Figure((columns * width, rows * height), dpi=110, layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False).flat)
     for panel in axes:
         panel.grid(alpha=0.25)
         panel.spines[["top", "right"]].set_visible(False)

@@ -4,6 +4,8 @@ import numpy as np
 
 from facelab.arrays import Floats
 
+VOTING_SCORE = 0.2  # Weaker boxes move no other, so a box stays put when the threshold moves.
+
 
 def sides(boxes: Floats) -> Floats:
     """Widths and heights `(..., 2)`."""
@@ -41,8 +43,11 @@ def iou(first: Floats, second: Floats) -> Floats:
     return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
 
 
-def suppress(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """Non-maximum suppression; each survivor is averaged with the boxes that agree with it."""
+def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Floats, Floats]:
+    """Non-maximum suppression; each survivor is averaged with the boxes that agree with it.
+
+    With `nested`, a box also loses to a better one that holds most of it, or that it holds.
+    """
     # In order of x, a box's rivals are a slice: at IoU 0.35, centres are under a width apart.
     order = np.argsort(centres(boxes)[:, 0], kind="stable")
     boxes, scores = boxes[order], scores[order]
@@ -55,9 +60,13 @@ def suppress(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:
             continue
         rivals = starts[best] + np.flatnonzero(free[starts[best] : ends[best]])
         overlap = iou(boxes[best, None], boxes[rivals])[0]
-        voters = rivals[overlap > 0.5]
+        voters = rivals[(overlap > 0.5) & ((scores[rivals] >= VOTING_SCORE) | (rivals == best))]
         weights = scores[voters] ** 2
         kept_boxes.append(weights @ boxes[voters] / weights.sum())
         kept_scores.append(scores[best])
-        free[rivals[overlap >= 0.35]] = False
+        beaten = overlap >= 0.35
+        if nested:
+            smaller = np.minimum(areas(boxes[rivals]), areas(boxes[best]))
+            beaten |= intersections(boxes[best, None], boxes[rivals])[0] > 0.5 * smaller
+        free[rivals[beaten]] = False
     return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)

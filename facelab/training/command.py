@@ -17,11 +17,15 @@ from facelab.training.loop import Run
 from facelab.training.recipe import Recipe, Settings
 
 
-def parser_for(description: str | None, defaults: Settings) -> argparse.ArgumentParser:
-    """A parser with the loop's options. A script adds its data folders."""
-    parser = argparse.ArgumentParser(
+def plain_parser(description: str | None) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
         description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
+
+
+def parser_for(description: str | None, defaults: Settings) -> argparse.ArgumentParser:
+    """A parser with the loop's options. A script adds its data folders."""
+    parser = plain_parser(description)
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--epochs", type=_positive, help="budget in passes over the data")
     budget.add_argument("--minutes", type=_positive, help="budget in time, instead")
@@ -29,16 +33,16 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--out", type=Path, help="folder for the run's state, checkpoint, record and report")
     add("--resume", action="store_true", help="carry on with the run in that folder")
     add("--validation", type=_fraction, help="share of the data to hold out; 0 trains on all")
-    add("--batch-size", type=_count, help="samples a step, over all processes")
+    add("--batch-size", type=count, help="samples a step, over all processes")
     add("--rate", type=_positive, help="peak learning rate")
     add("--weight-decay", type=_fraction, help="decoupled weight decay")
     add("--muon", action=argparse.BooleanOptionalAction, help="Muon for hidden layers, else AdamW")
     add("--decay", action=argparse.BooleanOptionalAction, help="warm up, then lower the rate to 0")
     add("--bfloat16", action="store_true", help="mixed precision: faster where hardware has it")
-    add("--seed", type=int, help="seeds the weights, the split and the augmentation")
+    add("--seed", type=natural, help="seeds the weights, the split and the augmentation")
     add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
     add("--device", choices=["cpu", "cuda"], help="where to train")
-    add("--workers", type=int, help="processes that prepare samples; useful with a GPU")
+    add("--workers", type=natural, help="processes that prepare samples; useful with a GPU")
     parser.set_defaults(**vars(defaults))
     parser.set_defaults(device="cuda" if torch.cuda.is_available() else "cpu")
     return parser
@@ -52,20 +56,31 @@ def main(
     settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
     if settings.device == "cuda" and not torch.cuda.is_available():
         parser.error("--device cuda: torch finds no GPU")
-    if min(settings.seed, settings.workers) < 0:
-        parser.error("--seed and --workers can't be negative")
-    command = shlex.join(["python", *(word for word in sys.argv if word != "--resume")])
-    try:
+    with one_line_errors("stopped; --resume carries on from the last save"):
         with _process_group(settings.device):
             run = Run(make(arguments, settings), settings)
             run.train()
-        scores = export(run, command) if run.rank == 0 else {}
+        if run.rank == 0:
+            print_scores(export(run, as_typed()))
+
+
+def as_typed() -> str:
+    return shlex.join(["python", *(word for word in sys.argv if word != "--resume")])
+
+
+@contextmanager
+def one_line_errors(when_stopped: str = "stopped") -> Iterator[None]:
+    try:
+        yield
     except FacelabError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
-        sys.exit("stopped; --resume carries on from the last save")
+        sys.exit(when_stopped)
+
+
+def print_scores(scores: dict[str, float], prefix: str = "") -> None:
     for name, score in scores.items():
-        print(f"{name}: {score:.4f}")
+        print(f"{prefix}{name}: {score:.4f}")
 
 
 @contextmanager
@@ -89,7 +104,13 @@ def _positive(text: str) -> float:
     return float(text)
 
 
-def _count(text: str) -> int:
+def natural(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError("can't be negative")
+    return int(text)
+
+
+def count(text: str) -> int:
     return int(_positive(str(int(text))))
 
 

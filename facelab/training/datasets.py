@@ -14,6 +14,8 @@ from facelab.errors import InputError
 from facelab.io.files import read_text
 from facelab.io.images import READABLE_SUFFIXES
 
+DETECTOR_TERMS = "Non-commercial research only, inherited from the training data."
+CALTECH_CREDIT = "Caltech Web Faces: Fink. No licence stated"
 WIDER_CREDIT = "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0"
 FACELESS_CREDIT = "Scenes without faces: collected by James Hays for Brown CS143. No licence stated"
 
@@ -25,6 +27,7 @@ class Scene:
     path: Path
     boxes: Floats  # (N, 4)
     valid: NDArray[np.bool_]  # (N,)
+    clear: NDArray[np.bool_]  # (N,): valid, and neither turned away, covered nor very blurred
 
 
 def wider(root: Path, split: str) -> list[Scene]:
@@ -53,7 +56,8 @@ def wider(root: Path, split: str) -> list[Scene]:
             raise InputError(f"{labels}: the count for {name} disagrees with its {len(faces)} rows")
         table = np.reshape(faces, (-1, 10))
         boxes = np.hstack([table[:, :2], table[:, :2] + table[:, 2:4]])
-        scenes.append(Scene(images / name, boxes, table[:, 7] == 0))
+        clear = (table[:, 7:] == 0).all(axis=1) & (table[:, 4] < 2)
+        scenes.append(Scene(images / name, boxes, table[:, 7] == 0, clear))
     return scenes
 
 
@@ -65,9 +69,7 @@ def cmu_mit(root: Path) -> list[Scene]:
         name = line.split()[0]
         boxes[name].append(_numbers(labels, line.removeprefix(name), 4))
     scenes = [
-        Scene(
-            path, np.reshape(found := boxes.pop(path.name, []), (-1, 4)), np.ones(len(found), bool)
-        )
+        _plain_scene(path, boxes.pop(path.name, []))
         for path in images_in(root, "test_scenes/test_jpg")
     ]
     if boxes:
@@ -78,7 +80,7 @@ def cmu_mit(root: Path) -> list[Scene]:
 def faceless_scenes(root: Path) -> list[Scene]:
     """The sliding-window collection's training scenes without faces."""
     paths = images_in(root, "train_non_face_scenes")
-    return [Scene(path, np.empty((0, 4)), np.empty(0, bool)) for path in paths]
+    return [_plain_scene(path, []) for path in paths]
 
 
 def split_off(
@@ -99,6 +101,11 @@ def images_in(root: Path, folder: str) -> list[Path]:
     if not paths:
         raise InputError(f"{root / folder}: no images there")
     return paths
+
+
+def _plain_scene(path: Path, boxes: list[Floats]) -> Scene:
+    every = np.ones(len(boxes), bool)
+    return Scene(path, np.reshape(boxes, (-1, 4)), every, every)
 
 
 def _lines(path: Path) -> list[str]:

@@ -31,6 +31,12 @@ def with_boxes(picture: Image, side: int, *groups: tuple[Floats, Colour]) -> Ima
     return canvas
 
 
+def labelled_window(grey: Image, is_face: bool) -> Image:
+    """Framed in green for a face, and in red for anything else."""
+    frame = np.array([[0, 0, *size_of(grey)]], float)
+    return with_boxes(read_image(grey), 108, (frame, GREEN if is_face else RED))
+
+
 def face_cases(
     scores: dict[str, float],
     results: Sequence[FaceResult],

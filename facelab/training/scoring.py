@@ -8,6 +8,7 @@ import numpy as np
 from facelab.arrays import Floats, Image
 from facelab.detection import detect
 from facelab.detection.boxes import areas, around, bounding, centres, iou, sides
+from facelab.detection.search import Detector
 from facelab.geometry import apply
 from facelab.io.images import read_image
 from facelab.keypoints.model import PointModel
@@ -18,8 +19,6 @@ from facelab.training.metrics import average_precision, match_detections, nme, p
 AP_THRESHOLD = 0.02
 CURVE_POINTS = 40
 
-# Takes an image, a threshold and `min_face`; gives boxes and scores.
-Detector = Callable[[Image, float, float | None], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def on_wider(detector: Detector, scenes: Sequence[Scene]) -> list[SceneResult]:
     """IoU 0.5, over the valid faces that are at least 16 px tall."""
     results = []
     for scene in scenes:
-        boxes, scores = detector(read_image(scene.path), AP_THRESHOLD, None)
+        boxes, scores = detector.find_faces(read_image(scene.path), AP_THRESHOLD, None)
         counted = scene.valid & (sides(scene.boxes)[:, 1].round(3) >= 16)
         results.append(matched(scene, counted, boxes, scores, 0.5))
     return results
@@ -53,9 +52,19 @@ def on_cmu_mit(detector: Detector, scenes: Sequence[Scene]) -> list[SceneResult]
     """IoU 0.3. The labels cover most of the head, so detections grow 1.25 times."""
     results = []
     for scene in scenes:
-        boxes, scores = detector(read_image(scene.path), AP_THRESHOLD, 20)
+        boxes, scores = detector.find_faces(read_image(scene.path), AP_THRESHOLD, 20)
         grown = around(centres(boxes), 1.25 * sides(boxes))
         results.append(matched(scene, scene.valid, grown, scores, 0.3))
+    return results
+
+
+def on_clear_faces(detector: Detector, scenes: Sequence[Scene]) -> list[SceneResult]:
+    """WIDER scenes, scored as CMU+MIT is, on the faces that are like its own."""
+    results = []
+    for scene in scenes:
+        boxes, scores = detector.find_faces(read_image(scene.path), AP_THRESHOLD, 20)
+        counted = scene.clear & (sides(scene.boxes)[:, 1] >= 20)
+        results.append(matched(scene, counted, boxes, scores, 0.3))
     return results
 
 

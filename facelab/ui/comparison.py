@@ -1,7 +1,7 @@
 """Several models' answers for one photo, side by side."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gradio as gr
@@ -11,6 +11,8 @@ from facelab.drawing import close_up, draw_faces
 from facelab.face import Face, count_in_words
 
 SIDE = 900
+
+Answer = tuple[list[Face], float]  # With the seconds that it took.
 
 
 def comparison_gallery(job: str, columns: int) -> gr.Gallery:
@@ -27,14 +29,17 @@ def comparison_gallery(job: str, columns: int) -> gr.Gallery:
     )
 
 
-def compared(image: Image, names: Iterable[str], find: Callable[[str], list[Face]]) -> Any:
-    """The gallery's update. Each model must be loaded already, or its time would include that."""
+def timed(find: Callable[[], list[Face]]) -> Answer:
+    """The model must be loaded already, or its time would include that."""
+    started = time.perf_counter()
+    return find(), time.perf_counter() - started
+
+
+def side_by_side(image: Image, answers: Mapping[str, Answer]) -> Any:
+    """The gallery's update."""
     figures = []
-    for name in names:
-        started = time.perf_counter()
-        faces = find(name)
-        milliseconds = 1000 * (time.perf_counter() - started)
+    for name, (faces, seconds) in answers.items():
         one_shape = len(faces) == 1 and faces[0].points is not None
         picture = close_up(image, faces[0], SIDE) if one_shape else draw_faces(image, faces, SIDE)
-        figures.append((picture, f"{name}: {count_in_words(faces)}, {milliseconds:.0f} ms"))
-    return gr.update(value=figures, visible=True)
+        figures.append((picture, f"{name}: {count_in_words(faces)}, {1000 * seconds:.0f} ms"))
+    return gr.update(value=figures, visible=bool(figures))

@@ -80,7 +80,8 @@ class FacePanel:
             image = read_upload(upload, "This file")
             faces = find(image)
             if not faces:
-                yield cleared | {self.status: problem("No face found in this photo.")}
+                none_found = {self.status: problem("No face found in this photo.")}
+                yield cleared | none_found | more(image, faces)
                 return
             yield cleared | {
                 self.overlay: draw_faces(image, faces, PREVIEW_SIDE),

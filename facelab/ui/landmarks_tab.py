@@ -1,6 +1,7 @@
 """The 68 landmarks tab."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import facelab
 from facelab import options
 from facelab.errors import FacelabError
 from facelab.keypoints.model import load
-from facelab.ui.comparison import compared, comparison_gallery
+from facelab.ui.comparison import comparison_gallery, side_by_side, timed
 from facelab.ui.face_panel import PANEL_HEIGHT, FacePanel, Updates
 from facelab.ui.model_notes import model_notes
 from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input, read_upload
@@ -47,7 +48,8 @@ def build(models: Mapping[str, Path]) -> None:
             if upload and wanted and (faces := facelab.detect(image := read_upload(upload, ""))):
                 for path in models.values():
                     load(path)
-                return compared(image, models, lambda m: facelab.landmarks(image, models[m], faces))
+                jobs = {n: partial(facelab.landmarks, image, p, faces) for n, p in models.items()}
+                return side_by_side(image, {name: timed(job) for name, job in jobs.items()})
         except FacelabError:
             pass  # The panel reports it.
         return gr.update(value=None, visible=False)

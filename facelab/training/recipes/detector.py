@@ -1,7 +1,7 @@
 """The CNN detector: mosaics of WIDER scenes, a quality score a cell, and a GIoU box loss."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from facelab.arrays import Floats, Image, Size, size_of
 from facelab.checkpoint import Network
 from facelab.detection import cnn
 from facelab.detection.boxes import areas, around, centres, sides
+from facelab.detection.search import DEFAULT_THRESHOLD
 from facelab.geometry import PADDING_GREY, crop, similarity
 from facelab.io.images import read_image
 from facelab.training import augment, datasets, figures, scoring
@@ -32,7 +33,7 @@ _cached_image = lru_cache(maxsize=4000)(read_image)
 class DetectorRecipe(Recipe):
     name = cnn.CHECKPOINT
     any_size = True
-    terms = "Non-commercial research only, inherited from the training data."
+    terms = datasets.DETECTOR_TERMS
 
     def __init__(self, wider: Path, sliding_window: Path, settings: Settings) -> None:
         self.data_credit = [datasets.WIDER_CREDIT, datasets.FACELESS_CREDIT]
@@ -92,14 +93,14 @@ class DetectorRecipe(Recipe):
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
     def validate(self, network: Network) -> dict[str, float]:
-        detector = partial(cnn.find_faces, network)
+        detector = cnn.CnnDetector(network)
         return {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
 
     def test(self, network: Network) -> Evaluation:
-        detector = partial(cnn.find_faces, network)
+        detector = cnn.CnnDetector(network)
         wider = scoring.on_wider(detector, self.wider_test)
         cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
-        return figures.scene_cases(wider, cmu_mit, cnn.DEFAULT_THRESHOLD)
+        return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
 
 
 def _usable(scene: Scene) -> Floats:

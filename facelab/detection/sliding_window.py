@@ -1,0 +1,154 @@
+"""The classic detector: a 36×36 window that slides over the HOG of an image pyramid."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from facelab import checkpoint
+from facelab.arrays import Floats, Image, size_of
+from facelab.detection import hog, search
+from facelab.detection.boxes import sides
+from facelab.detection.hog import WINDOW
+from facelab.errors import CheckpointError
+from facelab.geometry import resize, resizing, scaled_size, similarity
+from facelab.io.files import replacing
+
+PYRAMID_STEP = 1.15
+OVERHANG = 8  # How far a window may reach past the photo's edge, in its own pixels.
+BAND_PIXELS = 200_000
+GATED_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Level:
+    padded: Image  # Grey, with OVERHANG pixels all round.
+    scale: Floats  # (2,): the photo's size over the level's.
+    outputs: Floats  # The classifier's output for each window; a window starts at each cell.
+
+
+@dataclass(frozen=True)
+class SlidingWindow:
+    """A linear SVM, and optionally a network that judges the windows which the SVM lets through."""
+
+    template: Floats  # (cells, cells, CHANNELS)
+    bias: float
+    face: Floats  # (4,): the face's box within the window.
+    calibration: Floats  # (2,): the slope and offset from an output to a logit.
+    layers: tuple[Floats, ...] = ()  # Each has weights (inputs, outputs), then a row of biases.
+    gate: float = 0.0  # The least SVM output that reaches the network.
+
+    @property
+    def cell(self) -> int:
+        return WINDOW // len(self.template)
+
+    def find_faces(
+        self, image: Image, threshold: float, min_face: float | None = None
+    ) -> tuple[Floats, Floats]:
+        """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
+        slope, offset = self.calibration
+        least = (search.least_logit(threshold) - offset) / slope
+        found = []
+        for level in self.levels(image, min_face):
+            _, boxes, outputs = self.candidates(level, least)
+            found.append(np.c_[boxes, search.probability(slope * outputs + offset)])
+        return search.best_of(found, size_of(image), threshold, min_face, nested=True)
+
+    def logit_maps(self, image: Image, min_face: float | None) -> Iterator[search.LogitMap]:
+        slope, offset = self.calibration
+        first_centre = self.face.reshape(2, 2).mean(axis=0) - OVERHANG - 0.5
+        for level in self.levels(image, min_face):
+            to_level = similarity((0, 0), first_centre, self.cell)
+            yield slope * level.outputs + offset, resizing((1, 1), tuple(level.scale)) @ to_level
+
+    def candidates(self, level: Level, least: float) -> tuple[Floats, Floats, Floats]:
+        """For the windows that reach `least`: their corner, their face's box and their output."""
+        rows, columns = np.nonzero(level.outputs >= least)
+        corners = np.c_[columns, rows] * self.cell
+        boxes = (np.tile(corners - OVERHANG, 2) + self.face) * np.tile(level.scale, 2)
+        return corners, boxes, level.outputs[rows, columns].astype(np.float64)
+
+    def levels(self, image: Image, min_face: float | None) -> Iterator[Level]:
+        """Every level of the pyramid, from faces of `min_face` up to one that fills the frame."""
+        size, face_height = np.array(size_of(image)), sides(self.face)[1]
+        scale = search.default_scale(size) if min_face is None else face_height / min_face
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        pending = []
+        with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
+            while (size * scale).min() + 2 * OVERHANG >= WINDOW:
+                grey = resize(grey, scaled_size(size, scale))
+                padded = cv2.copyMakeBorder(grey, *(OVERHANG,) * 4, cv2.BORDER_REPLICATE)
+                rows = (len(padded) - WINDOW) // self.cell + 1
+                count = max(4 * len(self.template), BAND_PIXELS // padded.shape[1] // self.cell)
+                bands = [pool.submit(self._band, padded, t, count) for t in range(0, rows, count)]
+                pending.append((padded, size / size_of(grey), bands))
+                scale /= PYRAMID_STEP
+            while pending:
+                padded, enlargement, bands = pending.pop(0)
+                yield Level(padded, enlargement, np.vstack([band.result() for band in bands]))
+
+    def network_outputs(self, features: Floats) -> Floats:
+        for layer in self.layers[:-1]:
+            features = np.maximum(features @ layer[:-1] + layer[-1], 0)
+        return (features @ self.layers[-1][:-1] + self.layers[-1][-1])[:, 0]
+
+    def save(self, path: Path) -> None:
+        layers = {f"layer_{n}": layer.astype(np.float16) for n, layer in enumerate(self.layers)}
+        arrays = {name: value for name, value in vars(self).items() if name != "layers"}
+        with replacing(path) as scratch:
+            np.savez(scratch, allow_pickle=False, **arrays, **layers)
+
+    def _band(self, padded: Image, top: int, count: int) -> Floats:
+        """The outputs for `count` rows of windows. Bands bound the memory, and share the cores."""
+        side, above = len(self.template), min(top, hog.REACH)
+        end = top + count + side - 1
+        pixels = padded[(top - above) * self.cell : (end + hog.REACH) * self.cell]
+        cells = hog.features(pixels, self.cell)[above : above + end - top]
+        outputs = correlate(cells, self.template) + np.float32(self.bias)
+        if not self.layers:
+            return outputs
+        passed = np.argwhere(outputs >= self.gate)
+        windows = sliding_window_view(cells, self.template.shape)[:, :, 0]
+        outputs[:] = search.NO_FACE
+        for start in range(0, len(passed), GATED_AT_ONCE):
+            places = tuple(passed[start : start + GATED_AT_ONCE].T)
+            outputs[places] = self.network_outputs(windows[places].reshape(-1, self.template.size))
+        return outputs
+
+
+def correlate(cells: Floats, template: Floats) -> Floats:
+    """The template's dot product with every window of the cells, as one convolution."""
+    (rows, columns, channels), side = cells.shape, len(template)
+    # One matrix product gives each cell's answer to each place in the template ...
+    answers = template.reshape(-1, channels) @ cells.reshape(-1, channels).T
+    # ... and a window's sum runs along the diagonal where both positions advance together.
+    shifted = sliding_window_view(answers.reshape(side, side, rows, columns), (side, side), (2, 3))
+    return np.einsum("ijyxij->yx", shifted)
+
+
+def load(path: Path) -> SlidingWindow:
+    return _load(path, checkpoint.modified(path))
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, _modified: int) -> SlidingWindow:
+    checkpoint.read_record(path)
+    return read(path)
+
+
+def read(path: Path) -> SlidingWindow:
+    try:
+        with path.open("rb") as file, np.load(file) as saved:
+            layers = [saved[name].astype(np.float32) for name in sorted(saved) if "layer" in name]
+            arrays = (saved[name] for name in ("template", "bias", "face", "calibration"))
+            template, bias, face, calibration = arrays
+            return SlidingWindow(
+                template, float(bias), face, calibration, tuple(layers), float(saved["gate"])
+            )
+    except Exception as error:  # numpy and zipfile raise many unrelated types on a damaged file.
+        raise CheckpointError(f"{path}: the checkpoint is damaged") from error

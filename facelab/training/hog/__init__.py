@@ -1,0 +1,1 @@
+"""Training the sliding-window detectors."""

@@ -1,0 +1,69 @@
+"""The usual sliding-window experiments. Each changes one thing in the plain course recipe."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from facelab import plots
+from facelab.detection.sliding_window import SlidingWindow
+from facelab.io.files import write_text
+from facelab.io.images import write_image
+from facelab.training import scoring
+from facelab.training.hog.recipe import HogData, HogRun, HogSettings
+
+PLAIN = HogSettings(jitter=False, negatives=10_000, mining_rounds=0)
+# A plot's title, then each line's label and its change.
+SVM_EXPERIMENTS: dict[str, dict[str, HogSettings]] = {
+    "Positives": {
+        "without mirrors": replace(PLAIN, mirrors=False),
+        "with noisy copies": replace(PLAIN, noise=True),
+        "with median-filtered copies": replace(PLAIN, median=True),
+    },
+    "Negatives": {
+        "30,000 negatives": replace(PLAIN, negatives=30_000),
+        "with mining": replace(PLAIN, mining_rounds=1),
+    },
+}
+LEAST_MARGINS = (0, -0.2)
+
+
+def run_experiments(data: HogData, folder: Path, seed: int) -> str:
+    """Write `hog-experiments.md` and `.png` into `folder`, and return the table."""
+    rows = ["| Experiment | Validation AP | CMU+MIT AP |", "|---|---|---|"]
+    panels: dict[str, dict[str, plots.Curve]] = {}
+    trained = {}
+
+    def score(panel: str, label: str, detector: SlidingWindow) -> None:
+        validation = scoring.ap(scoring.on_clear_faces(detector, data.validation))
+        results = scoring.on_cmu_mit(detector, data.cmu_mit)
+        rows.append(f"| {label} | {validation:.3f} | {scoring.ap(results):.3f} |")
+        panels.setdefault(panel, {})[label] = scoring.precision_recall(results)
+
+    def train_and_score(panel: str, label: str, settings: HogSettings) -> None:
+        run = HogRun(data, replace(settings, seed=seed))
+        trained[label] = run, run.train_svm()
+        score(panel, f"SVM, {label}", trained[label][1])
+
+    train_and_score("Positives", "plain", PLAIN)
+    for title, experiments in SVM_EXPERIMENTS.items():
+        panels[title] = {"SVM, plain": panels["Positives"]["SVM, plain"]}
+        for label, settings in experiments.items():
+            train_and_score(title, label, settings)
+    for margin in LEAST_MARGINS:
+        score("Threshold", f"SVM, threshold {margin}", _cut_at(trained["plain"][1], margin))
+    for label in ("plain", *SVM_EXPERIMENTS["Negatives"]):
+        run, svm = trained[label]
+        score("Network", f"Network, {label}", run.train_network(svm))
+    for title in ("Threshold", "Network"):
+        panels[title]["SVM, plain"] = panels["Positives"]["SVM, plain"]
+
+    write_image(folder / "hog-experiments.png", plots.precision_recall(panels))
+    write_text(folder / "hog-experiments.md", "\n".join(rows) + "\n")
+    return "\n".join(rows)
+
+
+def _cut_at(detector: SlidingWindow, margin: float) -> SlidingWindow:
+    """The same SVM, with scores that put `margin` at the threshold of every AP."""
+    slope, cut = detector.calibration[0], scoring.AP_THRESHOLD
+    return replace(detector, calibration=np.array([slope, np.log(cut / (1 - cut)) - slope * margin]))
