@@ -60,9 +60,8 @@ def points_of(photo: Image) -> Floats:
 def time_morph_frames() -> None:
     for side in (1024, 3240):
         photos = list(facelab.morph([ASTRONAUT, HOPPER], 2, (side, side)))
-        mesh = build_mesh([points_of(photo) for photo in photos], (side, side))
-        start, end = mesh.vertices
-        frame = partial(Transition(photos[0], photos[1], start, end, mesh.triangles).frame, 0.5)
+        mesh = build_mesh(points_of(photos[0]), points_of(photos[1]), (side, side))
+        frame = partial(Transition(photos[0], photos[1], mesh).frame, 0.5, 0.5)
         ours = report(f"morph frame, {side}×{side}", frame, 40)
         usual = report("  per-triangle recipe", partial(per_triangle_frame, photos, mesh, 0.5), 9)
         print(f"  {usual / ours:.1f} times as fast")
@@ -88,7 +87,7 @@ def time_commands() -> None:
             "facelab landmarks, 512×600": ["landmarks", HOPPER, "--json"],
             "facelab morph, 45 frames at 1024×1024": [
                 *("morph", ASTRONAUT, HOPPER, "--size", "1024x1024"),
-                *("-o", str(Path(folder, "morph.mp4"))),
+                *("--force", "-o", str(Path(folder, "morph.mp4"))),
             ],
         }
         for label, words in commands.items():

@@ -1,15 +1,18 @@
 """facelab: face detection, 68 landmarks and morphs."""
 
+from facelab.alignment import align
+from facelab.batches import batch
 from facelab.detection import detect
 from facelab.drawing import draw_faces
 from facelab.errors import CheckpointError, FacelabError, InputError, NoFaceError, OutputError
 from facelab.face import Face
 from facelab.io.images import read_image, write_image
 from facelab.io.points import read_points, write_points
-from facelab.io.video import write_video
+from facelab.io.video import write_frames, write_video
 from facelab.keypoints import landmarks, nose
 from facelab.keypoints.competition import predict_list
-from facelab.morphing.sequence import morph
+from facelab.morphing.export import contact_strip
+from facelab.morphing.sequence import Morph, midway, morph
 
 __version__ = "0.1.0"
 
@@ -25,6 +28,12 @@ __all__ = [
     "landmarks",
     "morph",
     "nose",
+    "Morph",
+    "align",
+    "batch",
+    "contact_strip",
+    "midway",
+    "write_frames",
     "predict_list",
     "read_image",
     "read_points",

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facelab import options
-from facelab.arrays import Floats, Image, size_of
+from facelab.arrays import Floats, Image, Indices, size_of
 from facelab.detection.boxes import centres
 from facelab.face import Face
 from facelab.geometry import apply, crop, resize, resizing, scaled_size, similarity
@@ -25,7 +25,7 @@ FEATURE_COLOURS = {
     "nose": (190, 150, 255),
     "eyes": (0, 230, 140),
     "lips": (255, 110, 150),
-}
+} | dict.fromkeys(("hairline", "crown", "ears", "neck"), (255, 150, 70))
 _SUBPIXEL_BITS = 4
 # OpenCV's own small circles come out as diamonds.
 _DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.pi / 8])
@@ -39,7 +39,7 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
     photo = read_image(image)
     old = size = size_of(photo)
     if side is not None:
-        scale = options.whole_number("side", side, 1, 16_384) / max(old)
+        scale = options.whole_number("side", side, 1, options.MAX_SIDE) / max(old)
         size = scaled_size(old, scale)
     canvas, matrix = resize(photo, size).copy(), resizing(old, size)
     for number, face in enumerate(faces, 1):
@@ -62,6 +62,14 @@ def close_up(image: Image, face: Face, side: int) -> Image:
     canvas = crop(image, matrix, (side, side))
     if face.points is not None:
         _draw_points(canvas, apply(matrix, face.points), scale * extent)
+    return canvas
+
+
+def draw_mesh(image: Image, vertices: Floats, triangles: Indices) -> Image:
+    canvas, stroke = image.copy(), max(1, round(max(size_of(image)) / 900))
+    corners = list(_fixed_point(vertices[triangles]))
+    cv2.polylines(canvas, corners, True, BOX_COLOUR, stroke, cv2.LINE_AA, _SUBPIXEL_BITS)
+    draw_dots(canvas, vertices, WHITE, 1.2 * stroke)
     return canvas
 
 

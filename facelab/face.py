@@ -1,5 +1,6 @@
 """What facelab knows about one face."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from facelab.arrays import Floats, as_boxes, as_points
@@ -32,5 +33,5 @@ def largest_first(faces: list[Face]) -> list[Face]:
     return sorted(faces, key=lambda face: -face.width * face.height)
 
 
-def count_in_words(faces: list[Face]) -> str:
+def count_in_words(faces: Sequence[Face]) -> str:
     return {0: "no face", 1: "1 face"}.get(len(faces), f"{len(faces)} faces")

@@ -40,6 +40,12 @@ def fit_similarity(source: Floats, target: Floats) -> Floats:
     return similarity(source.mean(axis=0), target.mean(axis=0), scale, angle)
 
 
+def carry(points: Floats, source: Floats, target: Floats) -> Floats:
+    """Move `points` as the points `source` move to `target`, following the nearest most."""
+    weights = 1 / (((points[:, None] - source) ** 2).sum(axis=-1) + 1e-6) ** 1.5
+    return points + weights @ (target - source) / weights.sum(axis=1, keepdims=True)
+
+
 def resizing(old: Size, new: Size) -> Floats:
     """The map that `cv2.resize` applies between two sizes."""
     x, y = np.divide(new, old)
@@ -65,6 +71,11 @@ def resize(image: Image, size: Size) -> Image:
     if size_of(image) == size:
         return image
     return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+def shrunk(image: Image, side: int) -> Image:
+    """The picture with a longer side of at most `side`."""
+    return resize(image, scaled_size(size_of(image), min(1, side / max(size_of(image)))))
 
 
 def crop(image: Image, matrix: Floats, size: Size, border: int = cv2.BORDER_CONSTANT) -> Image:

@@ -38,7 +38,9 @@ def describe(record: Record) -> str:
 
 
 def encoded(image: Image, suffix: str = ".png") -> str:
-    data = cv2.imencode(suffix, image[..., ::-1])[1]
+    orders = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA, 1: None}
+    order = orders[image.shape[2]]
+    data = cv2.imencode(suffix, image if order is None else cv2.cvtColor(image, order))[1]
     return base64.b64encode(data.data).decode()
 
 

@@ -1,10 +1,16 @@
 """Checks for the options that users pass, so that all interfaces refuse the same things."""
 
+import re
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+import numpy as np
+
+from facelab.arrays import Size
 from facelab.errors import InputError
+
+MAX_SIDE = 16_384
 
 Choice = TypeVar("Choice")
 
@@ -19,6 +25,19 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
     return int(value)
+
+
+def size(value: Any, most: int = MAX_SIDE) -> Size:
+    if np.shape(value) != (2,):
+        raise InputError(f"size must be (width, height), not {value!r}")
+    width, height = (whole_number("each side of size", side, 1, most) for side in value)
+    return width, height
+
+
+def parse_size(text: str) -> Size:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})(?:\s*[xX×]\s*(\d{1,9}))?\s*", text)):
+        raise InputError(f"a size must look like 1280x720, not {text!r}")
+    return size((int(match[1]), int(match[2] or match[1])))
 
 
 def choice(name: str, value: Any, choices: Mapping[str, Choice]) -> Choice:

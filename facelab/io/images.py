@@ -2,6 +2,8 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -35,16 +37,30 @@ def read_image(source: ImageLike) -> Image:
         raise InputError(
             f"an image is a path, a PIL image or an array, not {type(source).__name__}"
         )
+    with opened(source) as picture:
+        return _to_rgb(picture)
+
+
+def with_alpha_kept(source: ImageLike) -> Image:
+    """As `read_image`, but an RGBA array stays one."""
+    is_rgba = isinstance(source, np.ndarray) and source.shape[2:] == (4,) and source.size > 0
+    return np.asarray(source) if is_rgba and np.asarray(source).dtype == np.uint8 else read_image(source)
+
+
+@contextmanager
+def opened(source: PIL.Image.Image | PathLike) -> Iterator[PIL.Image.Image]:
+    """The upright picture. Whatever goes wrong in decoding it becomes an InputError."""
     name = name_of(source, "the image")
     try:
         if isinstance(source, PIL.Image.Image):
-            return _to_rgb(ImageOps.exif_transpose(source))
+            yield ImageOps.exif_transpose(source)
+            return
         with PIL.Image.open(source, formats=READABLE_FORMATS) as picture:
             ImageOps.exif_transpose(picture, in_place=True)
-            return _to_rgb(picture)
+            yield picture
     except PIL.UnidentifiedImageError as error:
         raise InputError(f"{name}: not an image in a format that facelab reads") from error
-    except MemoryError:
+    except (MemoryError, InputError):
         raise
     except Exception as error:  # Decoders raise many unrelated types on damaged data.
         cause = getattr(error, "strerror", None) or f"can't be read: {' '.join(str(error).split())}"
@@ -68,11 +84,16 @@ def name_of(source: ImageLike, otherwise: str) -> str:
 
 
 def write_image(path: PathLike, image: ImageLike) -> None:
-    """Write a picture without metadata, in the format of the suffix. Only JPEG is lossy."""
+    """Write a picture without metadata, in the format of the suffix. Only JPEG is lossy.
+
+    PNG and WebP keep an RGBA array's transparency; the others lay it on white.
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in WRITABLE_SUFFIXES:
         raise InputError(f"{path}: a picture's name must end in {', '.join(WRITABLE_SUFFIXES)}")
-    encoded, data = cv2.imencode(suffix, cv2.cvtColor(read_image(image), cv2.COLOR_RGB2BGR))
+    pixels = with_alpha_kept(image) if suffix in (".png", ".webp") else read_image(image)
+    order = cv2.COLOR_RGBA2BGRA if pixels.shape[2] == 4 else cv2.COLOR_RGB2BGR
+    encoded, data = cv2.imencode(suffix, cv2.cvtColor(pixels, order))
     if not encoded:
         raise OutputError(f"{path}: the picture is too large for this format")
     with replacing(path) as scratch:

@@ -1,63 +1,106 @@
-"""A photo's faces as a file: JSON, CSV, `.pts` or an annotated picture."""
+"""Photos' faces as a file: JSON, CSV, a point file or an annotated picture."""
 
 import csv
 import io
 import json
+import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from facelab.arrays import Image, Size, size_of
+from facelab.arrays import Image, Size
 from facelab.drawing import draw_faces
 from facelab.errors import InputError
 from facelab.face import Face
 from facelab.io.files import write_text
 from facelab.io.images import WRITABLE_SUFFIXES, write_image
-from facelab.io.points import write_points
+from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, write_points
+from facelab.io.points.tables import FORMAT_VERSION
 
-FORMAT_VERSION = 1
+LIST_SUFFIXES = (".json", ".csv", ".xml")  # These can hold many photos.
+SUFFIXES = (*LIST_SUFFIXES, *ONE_FACE_SUFFIXES, *WRITABLE_SUFFIXES)
 
 
-def as_json(name: str, size: Size, faces: Sequence[Face]) -> str:
+@dataclass(frozen=True)
+class Result:
+    name: str
+    size: Size
+    faces: Sequence[Face]
+
+
+def as_json(result: Result) -> str:
     """One line of JSON."""
     entries = [
         {"box": np.round(face.box, 2).tolist(), "score": round(face.score, 4)}
         | ({} if face.points is None else {"points": face.points.round(2).tolist()})
-        for face in faces
+        for face in result.faces
     ]
-    header = {"format_version": FORMAT_VERSION, "image": name, "width": size[0], "height": size[1]}
-    return json.dumps(header | {"faces": entries})
+    header = {"format_version": FORMAT_VERSION, "image": result.name}
+    return json.dumps(header | {"width": result.size[0], "height": result.size[1], "faces": entries})
 
 
-def as_csv(name: str, faces: Sequence[Face], header: bool = True) -> str:
+def as_csv(results: Sequence[Result], header: bool = True) -> str:
     """A row a face."""
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     if header:
-        count = 0 if not faces or faces[0].points is None else len(faces[0].points)
-        point_columns = [f"{axis}_{index}" for index in range(count) for axis in "xy"]
+        shapes = (f.points for result in results for f in result.faces if f.points is not None)
+        point_columns = [f"{axis}_{n}" for n in range(len(next(shapes, ()))) for axis in "xy"]
         table.writerow(["image", "face", "score", "left", "top", "right", "bottom", *point_columns])
-    if name.lstrip().startswith(("=", "+", "-", "@")):
-        name = f"'{name}"  # A spreadsheet would run it as a formula.
-    for number, face in enumerate(faces, 1):
-        values = [*face.box, *([] if face.points is None else face.points.ravel())]
-        table.writerow([name, number, f"{face.score:.4f}", *(f"{value:.2f}" for value in values)])
+    for result in results:
+        # A spreadsheet would run such a name as a formula.
+        name = "'" * result.name.lstrip().startswith(("=", "+", "-", "@")) + result.name
+        for number, face in enumerate(result.faces, 1):
+            values = [*face.box, *([] if face.points is None else face.points.ravel())]
+            table.writerow([name, number, f"{face.score:.4f}", *(f"{v:.2f}" for v in values)])
     return text.getvalue()
 
 
-def write_result(path: Path, name: str, image: Image, faces: Sequence[Face]) -> None:
-    """Write the format of the suffix. A `.pts` file holds one face: the first."""
-    suffix = path.suffix.lower()
+def check_suffix(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        known = ", ".join((*LIST_SUFFIXES, *ONE_FACE_SUFFIXES))
+        raise InputError(f"{path}: the name must end in {known}, .png or .jpg")
+    return suffix
+
+
+def write_result(path: Path, result: Result, image: Image) -> None:
+    """Write the format of the suffix. One that holds a single face gets the first."""
+    suffix, faces = check_suffix(path), result.faces
     if suffix == ".json":
-        write_text(path, as_json(name, size_of(image), faces) + "\n")
-    elif suffix == ".csv":
-        write_text(path, as_csv(name, faces))
-    elif suffix == ".pts":
-        if not faces or faces[0].points is None:
-            raise InputError(f"{path}: there are no points to write")
-        write_points(path, faces[0].points)
+        write_text(path, as_json(result) + "\n")
+    elif suffix in LIST_SUFFIXES:
+        write_results(path, [result])
     elif suffix in WRITABLE_SUFFIXES:
         write_image(path, draw_faces(image, faces))
+    elif not faces:
+        raise InputError(f"{result.name}: no face found, so there are no points to write")
+    elif faces[0].points is None:
+        raise InputError(f"{path}: there are no points to write")
     else:
-        raise InputError(f"{path}: the name must end in .json, .csv, .pts, .png or .jpg")
+        write_points(path, faces[0].points, result.size, Path(result.name).name)
+
+
+def write_results(path: Path, results: Sequence[Result]) -> None:
+    """Write many photos' faces as a JSON array, a table or a dlib list."""
+    if path.suffix.lower() == ".json":
+        write_text(path, "[\n" + ",\n".join(f"  {as_json(r)}" for r in results) + "\n]\n")
+    elif path.suffix.lower() == ".csv":
+        write_text(path, as_csv(results))
+    else:
+        images = {
+            _as_seen_from(path, result.name): [
+                (np.array(face.box), np.empty((0, 2)) if face.points is None else face.points)
+                for face in result.faces
+            ]
+            for result in results
+        }
+        write_text(path, dlib_xml.format_list(images))
+
+
+def _as_seen_from(image_list: Path, photo: str) -> str:
+    """dlib looks for an image from the list's folder. An upload has a name, but no place."""
+    if not Path(photo).exists():
+        return photo
+    return Path(os.path.relpath(photo, image_list.parent)).as_posix()

@@ -1,68 +1,135 @@
-"""Writing H.264 video that browsers play."""
+"""Writing frames: MP4, GIF, animated WebP or numbered PNGs."""
 
-from collections.abc import Iterable
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 import cv2
+import numpy as np
+import PIL.Image
 
 from facelab import options
 from facelab.arrays import Image, size_of
 from facelab.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
-from facelab.io.images import ImageLike, read_image
+from facelab.io.images import ImageLike, with_alpha_kept, write_image
+from facelab.parallel import in_order
 
+SUFFIXES = (".mp4", ".gif", ".webp")
 DEFAULT_FPS = 30
 MAX_FPS = 240
+MAX_GIF_FPS = 50  # Browsers slow a faster GIF down to 10.
 # Browsers decode larger frames slowly or not at all, so it is the default limit for a video.
 DEFAULT_MAX_SIDE = 1920
+_FRAME_NAME = re.compile(r"frame_\d{4,}\.png")
 
 
 def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAULT_FPS) -> None:
-    """Encode frames into an MP4 as they come.
+    """Encode frames as they come, in the format of the suffix. GIF and WebP play in a loop."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}")
+    fps = options.number("fps", fps, 0.1, MAX_GIF_FPS if suffix == ".gif" else MAX_FPS)
+    images = _of_one_size(frames)
+    first = next(images)
+    if suffix == ".mp4" and first.shape[2] == 4 and first[..., 3].min() < 255:
+        raise InputError(f"{path}: MP4 has no transparency; use WebP, GIF or numbered PNGs")
+    with replacing(path) as scratch:
+        if suffix == ".gif":
+            _write_gif(scratch, chain([first], images), fps)
+        else:
+            _encode(path, scratch, first, images, fps)
 
-    Browsers need even sides, so an odd one grows by a copy of its last row or column.
-    """
+
+def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
+    """Write `frame_0001.png` and so on. They replace all such frames that the folder had."""
+    folder = Path(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".facelab-") as scratch:
+
+            def write(numbered: tuple[int, Image]) -> None:
+                write_image(Path(scratch, f"frame_{numbered[0]:04}.png"), numbered[1])
+
+            list(in_order(write, enumerate(_of_one_size(frames), 1)))
+            for stale in frames_in(folder):
+                stale.unlink()
+            for new in frames_in(Path(scratch)):
+                new.replace(folder / new.name)
+    except OSError as error:
+        raise OutputError(f"{folder}: can't be written: {error.strerror or error}") from error
+
+
+def frames_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.png") if _FRAME_NAME.fullmatch(path.name))
+
+
+def _of_one_size(frames: Iterable[ImageLike]) -> Iterator[Image]:
+    shape = None
+    for image in map(with_alpha_kept, frames):
+        if image.shape != (shape := shape or image.shape):
+            raise InputError(f"every frame must be {shape[1]}×{shape[0]}, as the first is")
+        yield image
+    if shape is None:
+        raise InputError("a video needs at least one frame")
+
+
+def _encode(path: PathLike, scratch: Path, first: Image, rest: Iterator[Image], fps: float) -> None:
     import av  # Slow to import, and only video needs it.
     from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-    if Path(path).suffix.lower() != ".mp4":
-        raise InputError(f"{path}: a video's name must end in .mp4")
-    fps = options.number("fps", fps, 0.1, MAX_FPS)
-    images = map(read_image, frames)
-    if (first := next(images, None)) is None:
-        raise InputError("a video needs at least one frame")
-    width, height = size_of(first)
+    is_mp4, (width, height) = scratch.suffix.lower() == ".mp4", size_of(first)
+    rate = Fraction(fps).limit_denominator(1001)
+    muxing = {"movflags": "+faststart"} if is_mp4 else {"loop": "0"}
     try:
-        with (
-            replacing(path) as scratch,
-            av.open(str(scratch.absolute()), "w", options={"movflags": "+faststart"}) as container,
-        ):
-            stream = container.add_stream(
-                "libx264",
-                rate=Fraction(fps).limit_denominator(1001),
-                options={"crf": "18", "preset": "veryfast"},
-            )
-            stream.width, stream.height = width + width % 2, height + height % 2
-            stream.pix_fmt = "yuv420p"
-            stream.thread_type = "FRAME"
-            # Untagged, players guess the colours from the frame's size.
-            codec = stream.codec_context
-            codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-            codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
-            for image in chain([first], images):
-                if image.shape != first.shape:
-                    raise InputError(f"every frame must be {width}×{height}, as the first is")
-                even: Image = cv2.copyMakeBorder(
-                    image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE
-                )
-                frame = av.VideoFrame.from_numpy_buffer(even, format="rgb24").reformat(
-                    format="yuv420p",
-                    dst_colorspace=Colorspace.ITU709,
-                    dst_color_range=ColorRange.MPEG,
+        with av.open(str(scratch.absolute()), "w", options=muxing) as container:
+            if is_mp4:
+                stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
+                # Browsers need even sides, so an odd one grows by a copy of its last pixels.
+                stream.width, stream.height = width + width % 2, height + height % 2
+                stream.pix_fmt, stream.thread_type = "yuv420p", "FRAME"
+                # Untagged, players guess the colours from the frame's size.
+                codec = stream.codec_context
+                codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+                codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+            else:
+                stream = container.add_stream("libwebp", rate, {"quality": "88", "compression_level": "1"})
+                stream.width, stream.height, stream.pix_fmt = width, height, "bgra"
+            for image in chain([first], rest):
+                growth = (0, stream.height - height, 0, stream.width - width)
+                grown: Image = cv2.copyMakeBorder(image, *growth, cv2.BORDER_REPLICATE)
+                layout = "rgba" if image.shape[2] == 4 else "rgb24"
+                frame = av.VideoFrame.from_numpy_buffer(grown, format=layout).reformat(
+                    format=stream.pix_fmt,
+                    dst_colorspace=Colorspace.ITU709 if is_mp4 else None,
+                    dst_color_range=ColorRange.MPEG if is_mp4 else None,
                 )
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())
     except av.FFmpegError as error:
         raise OutputError(f"{path}: can't encode a {width}×{height} video: {error}") from error
+
+
+def _write_gif(path: Path, images: Iterable[Image], fps: float) -> None:
+    def indexed(numbered: tuple[int, Image]) -> PIL.Image.Image:
+        number, image = numbered
+        picture = PIL.Image.fromarray(np.ascontiguousarray(image[..., :3]))
+        # A small copy gives as good a palette, many times sooner. Index 255 stays free.
+        palette = picture.resize((96, 96), PIL.Image.Resampling.NEAREST).quantize(255)
+        picture = picture.quantize(palette=palette)
+        if image.shape[2] == 4:
+            picture.putpalette([*(palette.getpalette() or []), *[0] * 768][:768])
+            picture.paste(255, mask=PIL.Image.fromarray(image[..., 3] < 128))
+            picture.info["transparency"] = 255
+        # A GIF counts in hundredths of a second, so the rounding is carried over.
+        start, end = (round(100 * frame / fps) for frame in (number, number + 1))
+        picture.info["duration"] = 10 * (end - start)
+        return picture
+
+    pictures = in_order(indexed, enumerate(images))
+    first = next(pictures)
+    disposal = 2 if "transparency" in first.info else 1
+    first.save(path, save_all=True, append_images=pictures, loop=0, disposal=disposal, optimize=False)

@@ -15,8 +15,9 @@ from facelab.errors import InputError
 from facelab.face import Face, largest_first
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
+from facelab.keypoints.head import with_head
 from facelab.keypoints.model import PointModel, load
-from facelab.schemes import NOSE_POINT
+from facelab.schemes import NOSE_POINT, POINT_COUNT
 
 # Each model's checkpoint.
 MODELS = {"fast": "landmarks-fast", "resnet18": "landmarks-resnet18", "imm58": "landmarks-imm58"}
@@ -31,14 +32,21 @@ def landmarks(
     model: PathLike = DEFAULT_MODEL,
     boxes: Boxes = None,
     max_faces: int | None = None,
+    head: bool = False,
 ) -> list[Face]:
     """The faces in a photo with their points, largest first.
 
     `model` is a name in MODELS, or the path of an `.onnx` file from the `train/` scripts. Given
     `boxes`, as rows of `(x1, y1, x2, y2)` or as the faces from `detect`, nothing is detected.
-    `max_faces` keeps only that many of the largest.
+    `max_faces` keeps only that many of the largest. `head` adds the head outline's 32 points.
     """
-    return _place(load(model_path(model)), image, boxes, max_faces)
+    loaded, pixels = load(model_path(model)), read_image(image)
+    if head and loaded.point_count != POINT_COUNT:
+        raise InputError(f"the head outline follows 68 points, and {model} has {loaded.point_count}")
+    faces = _place(loaded, pixels, boxes, max_faces)
+    if not head:
+        return faces
+    return [replace(face, points=with_head(pixels, np.asarray(face.points))) for face in faces]
 
 
 def nose(

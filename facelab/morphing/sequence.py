@@ -2,96 +2,234 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby
+from typing import Any
 
 import cv2
 import numpy as np
 import PIL.Image
-from numpy.typing import ArrayLike
+from PIL import ImageColor
 
 from facelab import options
-from facelab.arrays import Floats, Image, Size, as_points, size_of
-from facelab.errors import InputError, NoFaceError
-from facelab.geometry import apply, crop
-from facelab.io.images import ImageLike, name_of, read_image
-from facelab.keypoints import landmarks
-from facelab.morphing import canvas
-from facelab.morphing.mesh import Mesh, build_mesh
+from facelab.arrays import Floats, Image, Size
+from facelab.drawing import draw_mesh
+from facelab.errors import InputError
+from facelab.geometry import apply, crop, fit_similarity
+from facelab.io.images import ImageLike, read_image
+from facelab.keypoints.head import core_of
+from facelab.morphing import canvas, face_region
+from facelab.morphing.mesh import build_mesh
+from facelab.morphing.timeline import DEFAULT_FRAMES, Moment, timeline
 from facelab.morphing.warp import Transition
+from facelab.schemes import HEAD_POINT_COUNT
+from facelab.subjects import PointsLike, Subject, check_same_count, find_subject
 
-DEFAULT_FRAMES = 45
-MAX_FRAMES = 10_000
-MAX_SIDE = 16_384
+HOSTS = {"first": 0, "second": 1, "last": -1}
+TRANSPARENT = "transparent"
+KEPT_DECODED = 4  # Of a longer sequence, each file is read again when its turn comes.
+
+
+class Frames(Iterator[Image]):
+    """Frames that are made when they are asked for."""
+
+    def __init__(self, images: Iterator[Image], count: int, notes: list[str]) -> None:
+        self._images, self.count, self.notes = images, count, notes
+
+    def __next__(self) -> Image:
+        return next(self._images)
+
+
+class Morph:
+    """Two or more photos on one canvas, ready to be mixed.
+
+    `size` is `(width, height)`; without it the size follows the photos, up to `max_side`.
+    `points` has an array or a point file for each photo, or None to predict them, with the head
+    outline if `head`. `faces` picks each photo's face; 0 or None is the largest.
+    With `align`, the faces share one place, size and tilt; without, photos keep their framing.
+    `background` shows the face alone: on a colour, on "transparent", or blended into the
+    "first", "second" or "last" photo.
+    """
+
+    def __init__(
+        self,
+        images: Sequence[ImageLike],
+        size: Size | None = None,
+        points: Sequence[PointsLike | None] | None = None,
+        align: bool = True,
+        *,
+        faces: Sequence[int | None] | None = None,
+        head: bool = True,
+        background: str | tuple[int, int, int] | None = None,
+        match_colour: bool = False,
+        max_side: int = options.MAX_SIDE,
+    ) -> None:
+        max_side = options.whole_number("max_side", max_side, 1, options.MAX_SIDE)
+        size = None if size is None else options.size(size)
+        self._host = HOSTS.get(background) if isinstance(background, str) else None
+        self._backdrop = None if self._host is not None else _colour(background)
+        self._sources = _as_list(images)
+        subjects, self._skins = self._read(points, faces, head, match_colour)
+        self.notes = [subject.note for subject in subjects if subject.note]
+
+        sizes = [subject.size for subject in subjects]
+        self._core_count = len(core_of(subjects[0].points))
+        cores = [subject.points[: self._core_count] for subject in subjects]
+        if background is not None and len(face_region.outline(subjects[0].points)) < 3:
+            raise InputError("the face alone needs at least three points around it")
+        if (host := self._host) is not None:
+            [frame], self.size = canvas.unaligned([sizes[host]], [cores[host]], size, max_side)
+            self._matrices = [frame @ fit_similarity(core, cores[host]) for core in cores]
+        else:
+            place = canvas.aligned if align else canvas.unaligned
+            self._matrices, self.size = place(sizes, cores, size, max_side)
+        self.points = [apply(m, s.points) for m, s in zip(self._matrices, subjects, strict=True)]
+        self._host_photo = None if host is None else self._placed(host)
+        self._latest: tuple[tuple[int, int], Transition] | None = None
+
+    def midway(self, shape: float = 0.5, colour: float = 0.5, first: int = 0) -> Image:
+        """A mix of the photo `first` and the next. Each amount runs from 0 to 1."""
+        first = options.whole_number("first", first, 0, len(self.points) - 2)
+        amounts = options.number("shape", shape, 0, 1), options.number("colour", colour, 0, 1)
+        return self._mix(first, first + 1, *amounts)
+
+    def frames(
+        self,
+        frames: int = DEFAULT_FRAMES,
+        hold: int | Sequence[int] = 0,
+        easing: str = "linear",
+        repeat: str = "once",
+    ) -> Frames:
+        """`frames` counts a transition with both its ends, and `hold` adds frames at a photo."""
+        moments = timeline(len(self.points), frames, hold, easing, repeat)
+        return Frames(self._play(moments), len(moments), self.notes)
+
+    def mesh(self, photo: int = 0) -> Image:
+        """A photo on the canvas, with the triangles that morph it."""
+        photo = options.whole_number("photo", photo, 0, len(self.points) - 1)
+        first = min(photo, len(self.points) - 2)
+        transition = self._transition(first, first + 1)
+        vertices, triangles = transition.mesh.vertices[photo - first], transition.mesh.triangles
+        return draw_mesh(transition.photos[photo - first], vertices, triangles)
+
+    def _read(
+        self,
+        points: Sequence[PointsLike | None] | None,
+        faces: Sequence[int | None] | None,
+        head: bool,
+        match_colour: bool,
+    ) -> tuple[list[Subject], list[Floats]]:
+        count = len(self._sources)
+        given, chosen = _one_each("points", points, count), _one_each("faces", faces, count)
+        subjects: dict[int, Subject] = {}
+        skins = {}
+        # Given points come first: predicted ones then get a head outline only if those have one.
+        for n in sorted(range(count), key=lambda n: given[n] is None):
+            source = self._sources[n]
+            image, subjects[n] = find_subject(source, f"photo {n + 1}", given[n], chosen[n], head)
+            head = len(subjects[n].points) == HEAD_POINT_COUNT
+            if match_colour:
+                skins[n] = face_region.skin_range(image, subjects[n].points)
+            if count <= KEPT_DECODED:
+                self._sources[n] = image
+        in_order = [subjects[n] for n in range(count)]
+        check_same_count(in_order)
+        return in_order, [skins[n] for n in sorted(skins)]
+
+    def _placed(self, number: int) -> Image:
+        image = read_image(self._sources[number])
+        photo = crop(image, self._matrices[number], self.size, cv2.BORDER_REPLICATE)
+        if not self._skins:
+            return photo
+        wanted = np.mean(self._skins, axis=0) if self._host is None else self._skins[self._host]
+        return face_region.recoloured(photo, self._skins[number], wanted)
+
+    def _transition(self, first: int, second: int) -> Transition:
+        latest = self._latest
+        if latest is None or latest[0] != (first, second):
+            shapes = np.array([self.points[first], self.points[second]])
+            # A head point beyond the canvas would drag in pixels that aren't there.
+            kept = ((shapes >= 0) & (shapes < self.size)).all(axis=(0, 2))
+            kept[: self._core_count] = True
+            mesh = build_mesh(shapes[0, kept], shapes[1, kept], self.size)
+            latest = (first, second), Transition(self._placed(first), self._placed(second), mesh)
+            self._latest = latest
+        return latest[1]
+
+    def _mix(self, first: int, second: int, shape: float, colour: float) -> Image:
+        picture = self._transition(first, second).frame(shape, colour)
+        points = (1 - shape) * self.points[first] + shape * self.points[second]
+        if self._host is not None and self._host_photo is not None:
+            own = self.points[self._host]
+            moving = slice(self._core_count)
+            host = face_region.reshaped(self._host_photo, own[moving], points[moving])
+            return face_region.blended(host, picture, face_region.outline(points, 0.6))
+        if self._backdrop is None:
+            return picture
+        opacity = face_region.mask(face_region.outline(points), self.size, 0.04)
+        if self._backdrop == TRANSPARENT:
+            alpha = cv2.convertScaleAbs(opacity, alpha=255)
+            # What is invisible is also gone, or any editor would bring the photo back.
+            return np.dstack([cv2.copyTo(picture, alpha), alpha])
+        plain = np.full_like(picture, self._backdrop)
+        return cv2.blendLinear(picture, plain, opacity, 1 - opacity)
+
+    def _play(self, moments: list[Moment]) -> Iterator[Image]:
+        for (first, second, amount), repeats in groupby(moments):
+            frame = self._mix(first, second, amount, amount)
+            for _ in list(repeats)[1:]:
+                yield frame.copy()
+            yield frame
 
 
 def morph(
     images: Sequence[ImageLike],
     frames: int = DEFAULT_FRAMES,
     size: Size | None = None,
-    points: Sequence[ArrayLike | None] | None = None,
+    points: Sequence[PointsLike | None] | None = None,
     align: bool = True,
     *,
-    max_side: int = MAX_SIDE,
-) -> Iterator[Image]:
-    """The frames of a morph through two or more photos, each made when it is asked for.
+    hold: int | Sequence[int] = 0,
+    easing: str = "linear",
+    repeat: str = "once",
+    **look: Any,
+) -> Frames:
+    """The frames of a morph through two or more photos. `Morph` explains the options."""
+    return Morph(images, size, points, align, **look).frames(frames, hold, easing, repeat)
 
-    `frames` counts a transition with both its ends; a photo between two transitions shows once.
-    `size` is `(width, height)`; without it the size follows the photos, up to `max_side`.
-    `points` has an `(N, 2)` array for each photo, or None for the 68 points of its largest face.
-    With `align`, the faces share one place, size and tilt; without, photos keep their framing.
-    """
-    frames = options.whole_number("frames", frames, 2, MAX_FRAMES)
-    max_side = options.whole_number("max_side", max_side, 1, MAX_SIDE)
-    size = None if size is None else _checked_size(size)
+
+def midway(images: Sequence[ImageLike], shape: float = 0.5, colour: float = 0.5, **look: Any) -> Image:
+    """A mix of two photos. `Morph` explains the options."""
+    return Morph(images, **look).midway(shape, colour)
+
+
+def _as_list(images: Sequence[ImageLike]) -> list[ImageLike]:
     is_one_image = isinstance(images, str | os.PathLike | PIL.Image.Image) or (
         isinstance(images, np.ndarray) and images.ndim < 4
     )
     if is_one_image or len(sources := list(images)) < 2:
         raise InputError("a morph needs a list of at least two photos")
-    given = [None] * len(sources) if points is None else list(points)
-    if len(given) != len(sources):
-        raise InputError(f"there are {len(sources)} photos, but points for {len(given)}")
-
-    names = [name_of(source, f"photo {number}") for number, source in enumerate(sources, 1)]
-    photos = [read_image(source) for source in sources]
-    shapes = [_shape(*entry) for entry in zip(names, photos, given, strict=True)]
-    for name, shape in zip(names, shapes, strict=True):
-        if len(shape) != len(shapes[0]):
-            raise InputError(f"{name} has {len(shape)} points, but {names[0]} has {len(shapes[0])}")
-
-    place = canvas.aligned if align else canvas.unaligned
-    matrices, size = place([size_of(photo) for photo in photos], shapes, size, max_side)
-    placed = [crop(p, m, size, cv2.BORDER_REPLICATE) for p, m in zip(photos, matrices, strict=True)]
-    mesh = build_mesh([apply(m, s) for m, s in zip(matrices, shapes, strict=True)], size)
-    return _frames(placed, mesh, frames)
+    return sources
 
 
-def frame_count(photos: int, frames: int) -> int:
-    return (photos - 1) * (frames - 1) + 1
+def _one_each(name: str, values: Sequence[Any] | None, count: int) -> list[Any]:
+    try:
+        given = [None] * count if values is None else list(values)
+    except TypeError as error:
+        raise InputError(f"{name} must be a list, with an entry for each photo") from error
+    if len(given) != count:
+        raise InputError(f"there are {count} photos, but {name} for {len(given)}")
+    return given
 
 
-def _frames(photos: list[Image], mesh: Mesh, frames: int) -> Iterator[Image]:
-    yield photos[0].copy()
-    for pair, vertices in zip(pairwise(photos), pairwise(mesh.vertices), strict=True):
-        transition = Transition(*pair, *vertices, mesh.triangles)
-        for step in range(1, frames):
-            yield transition.frame(step / (frames - 1))
-
-
-def _shape(name: str, photo: Image, given: ArrayLike | None) -> Floats:
-    if given is None:
-        faces = landmarks(photo, max_faces=1)
-        if not faces or faces[0].points is None:
-            raise NoFaceError(f"{name}: no face found")
-        return faces[0].points
-    shape = as_points(given)
-    if len(shape) == 0:
-        raise InputError(f"{name}: its list of points is empty")
-    return shape
-
-
-def _checked_size(size: Size) -> Size:
-    if np.shape(size) != (2,):
-        raise InputError(f"size must be (width, height), not {size!r}")
-    width, height = (options.whole_number("each side of size", s, 1, MAX_SIDE) for s in size)
-    return width, height
+def _colour(background: Any) -> str | tuple[int, ...] | None:
+    if background is None or (isinstance(background, str) and background == TRANSPARENT):
+        return background
+    if np.shape(background) == (3,):
+        return tuple(options.whole_number("a colour's level", c, 0, 255) for c in background)
+    try:
+        return ImageColor.getrgb(background)[:3]
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"background must be a colour like 'white' or '#80a0ff', {TRANSPARENT!r}, "
+            f"or one of {', '.join(map(repr, HOSTS))}, not {background!r}"
+        ) from error

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from facelab.arrays import Floats, Image, Indices, Size, size_of
+from facelab.morphing.mesh import Mesh, build_mesh
 
 BAND_PIXELS = 262_144  # A band's fields stay in the processor's cache.
 
@@ -24,47 +25,57 @@ class Runs:
     offsets: Floats  # (R, 2)
     slopes: Floats  # (R, 2)
 
+    def field(self, top: int, count: int, width: int) -> Floats:
+        """The values `(rows, width, 2)` of up to `count` rows from `top`."""
+        start, stop = np.searchsorted(self.ends, [top * width, (top + count) * width], "right")
+        lengths = np.diff(self.ends[start:stop], prepend=top * width)
+        values = np.repeat(self.slopes[start:stop], lengths, axis=0).reshape(-1, width, 2)
+        values *= np.repeat(np.arange(width, dtype=np.float32), 2).reshape(width, 2)
+        values += np.repeat(self.offsets[start:stop], lengths, axis=0).reshape(-1, width, 2)
+        return values
+
 
 class Transition:
-    """The morph between two photos of one size, given each one's mesh vertices."""
+    """The morph between two photos of one size."""
 
-    def __init__(
-        self, first: Image, second: Image, start: Floats, end: Floats, triangles: Indices
-    ) -> None:
-        self.first, self.second = first, second
+    def __init__(self, first: Image, second: Image, mesh: Mesh) -> None:
+        self.photos, self.mesh = (first, second), mesh
         # `cv2.remap` is twice as fast on four channels as on three.
-        self.padded = [cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA) for photo in (first, second)]
-        self.start, self.travel, self.triangles = start, end - start, triangles
+        self.padded = [cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA) for photo in self.photos]
         width, height = self.size = size_of(first)
         self.band_rows = min(height, max(1, BAND_PIXELS // width))
         self.pool = ThreadPoolExecutor(cv2.getNumThreads())  # Its threads end with this object.
         self.grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-        self.columns = np.repeat(np.arange(width, dtype=np.float32), 2).reshape(width, 2)
 
-    def frame(self, amount: float) -> Image:
-        """The picture `amount` of the way, from 0 to 1, in both shape and colour."""
-        if amount in (0, 1):
-            return (self.second if amount else self.first).copy()
-        width, height = self.size
-        runs = rasterise(self.start + amount * self.travel, self.travel, self.triangles, self.size)
-        lengths = np.diff(runs.ends, prepend=0)
-        result = np.empty_like(self.first)
+    def frame(self, shape: float, colour: float) -> Image:
+        """The picture whose shape and colour are each that much of the way, from 0 to 1."""
+        if shape == colour and shape in (0, 1):
+            return self.photos[int(shape)].copy()
+        (width, height), (start, end) = self.size, self.mesh.vertices
+        runs = rasterise(start + shape * (end - start), end - start, self.mesh.triangles, self.size)
+        result = np.empty_like(self.photos[0])
 
         def paint(top: int) -> None:
             rows = slice(top, top + self.band_rows)
-            band = slice(*np.searchsorted(runs.ends, [top * width, rows.stop * width], "right"))
-            travel = np.repeat(runs.slopes[band], lengths[band], axis=0).reshape(-1, width, 2)
-            travel *= self.columns
-            field = np.repeat(runs.offsets[band], lengths[band], axis=0).reshape(-1, width, 2)
-            travel += field
-            grid = self.grid[rows]
-            first = _sample(self.padded[0], cv2.scaleAdd(travel, -amount, grid, dst=field))
-            second = _sample(self.padded[1], cv2.scaleAdd(travel, 1 - amount, grid, dst=field))
-            cv2.addWeighted(first, 1 - amount, second, amount, 0, dst=first)
+            travel, grid = runs.field(top, self.band_rows, width), self.grid[rows]
+            places = cv2.scaleAdd(travel, -shape, grid)
+            first = _sample(self.padded[0], places)
+            second = _sample(self.padded[1], cv2.scaleAdd(travel, 1 - shape, grid, dst=places))
+            cv2.addWeighted(first, 1 - colour, second, colour, 0, dst=first)
             cv2.cvtColor(first, cv2.COLOR_RGBA2RGB, dst=result[rows])
 
         list(self.pool.map(paint, range(0, height, self.band_rows)))
         return result
+
+
+def warp(image: Image, source: Floats, target: Floats) -> Image:
+    """A picture of any depth, with its points `source` moved to `target`."""
+    width, height = size = size_of(image)
+    mesh = build_mesh(source, target, size)
+    runs = rasterise(mesh.vertices[1], mesh.vertices[0], mesh.triangles, size)
+    rows = max(1, BAND_PIXELS // width)
+    bands = [_sample(image, runs.field(top, rows, width)) for top in range(0, height, rows)]
+    return np.concatenate(bands)
 
 
 def _sample(image: Image, positions: Floats) -> Image:

@@ -73,13 +73,13 @@ def imm_pose(face: LabelledFace) -> str:
     return next((pose for pose, numbers in IMM_POSES.items() if number in numbers), "free")
 
 
-def own_faces(source: Path) -> list[LabelledFace]:
+def own_faces(source: Path, point_count: int | None = None) -> list[LabelledFace]:
     """The faces of a dlib XML list, or of a folder in which each image has a point file."""
     faces = _faces_in_list(source) if source.suffix.lower() == ".xml" else _faces_in_folder(source)
     [(usual, _)] = Counter(len(face.points) for face in faces).most_common(1)
     if usual == 0:
         raise InputError(f"{source}: its faces have no points")
-    _refuse(_wrong_counts(faces, usual))
+    _refuse(_wrong_counts(faces, point_count or usual))
     return faces
 
 

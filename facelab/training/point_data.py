@@ -47,9 +47,12 @@ class PointData(ABC):
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
         """Scores, each face's result, and what those faces are."""
 
+    def results(self, model: PointModel, faces: list[LabelledFace]) -> list[FaceResult]:
+        return scoring.on_known_boxes(model, faces)
+
     def validate(self, model: PointModel) -> dict[str, float]:
         name, _, measure = self.measure
-        results = scoring.on_known_boxes(model, self.validation)
+        results = self.results(model, self.validation)
         return scoring.beside_baseline(f"validation_{name}", measure, results)
 
     def test(self, model: PointModel) -> Evaluation:
@@ -156,7 +159,7 @@ class OwnData(PointData):
         self.mirrored = augment.mirror_table(shape)
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
-        return {}, scoring.on_known_boxes(model, self.validation), "The validation faces"
+        return {}, self.results(model, self.validation), "The validation faces"
 
 
 def landmark_data(source: Path, settings: Settings, side: int, refit: Refit) -> PointData:

@@ -7,11 +7,11 @@ from typing import Any
 
 import gradio as gr
 
-from facelab.arrays import Image
+from facelab.arrays import Image, size_of
 from facelab.drawing import close_up, draw_faces
 from facelab.errors import FacelabError
 from facelab.face import Face, count_in_words
-from facelab.io.results import write_result
+from facelab.io.results import Result, write_result
 from facelab.ui.photos import Upload, read_upload, upload_name
 from facelab.ui.status import note, problem, status_line
 
@@ -98,7 +98,7 @@ class FacePanel:
         updates: Updates = {}
         for suffix, button in self.buttons.items():
             path = folder / f"{Path(name).stem[:50]}-{self.job}{suffix}"
-            write_result(path, name, image, faces)
+            write_result(path, Result(name, size_of(image), faces), image)
             updates[button] = gr.update(value=str(path), interactive=True)
         if len(faces) > 1 or faces[0].points is not None:
             close_ups = [

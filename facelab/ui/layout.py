@@ -8,8 +8,9 @@ import gradio as gr
 from facelab.keypoints import MODELS, model_path
 from facelab.keypoints.model import load
 from facelab.schemes import NOSE_POINT
-from facelab.ui import detection_tab, landmarks_tab, morph_tab, nose_tab
+from facelab.ui import batch_tab, detection_tab, landmarks_tab, nose_tab
 from facelab.ui.server import DELETE_CACHE, MAX_QUEUE
+from facelab.ui.studio import tab as morph_tab
 
 
 def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
@@ -31,4 +32,6 @@ def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
             landmarks_tab.build(landmark_models)
         with gr.Tab("Morph"):
             morph_tab.build()
+        with gr.Tab("Batch"):
+            batch_tab.build()
     return app.queue(max_size=MAX_QUEUE)

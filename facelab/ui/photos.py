@@ -1,5 +1,8 @@
 """Photo inputs, and the examples that fill them."""
 
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -9,7 +12,9 @@ from gradio.utils import get_upload_folder
 
 from facelab.arrays import Image
 from facelab.errors import FacelabError, InputError
+from facelab.io import archives
 from facelab.io.images import read_image
+from facelab.model_card import encoded
 
 # An upload as Gradio describes it. Events take it with `preprocess=False`, because Gradio's own
 # decoding clips 16-bit files and drops transparency.
@@ -53,18 +58,48 @@ def photo_input(label: str, elem_id: str, height: int) -> gr.Image:
 
 
 def read_upload(upload: Upload, label: str) -> Image:
-    """Read the raw file. An error calls it `label`, and keeps the server's folders to itself."""
+    """Read the raw file. An error calls it `label`."""
+    with naming(path := upload_path(upload, label), label):
+        return read_image(path)
+
+
+def upload_path(upload: Upload, label: str) -> Path:
     # Gradio checks a path only if the request marks it as a file, and a request can omit that.
-    if not Path(upload.get("path") or "").resolve().is_relative_to(_UPLOADS):
+    path = Path(str(upload.get("path") or "")).resolve()
+    if not path.is_relative_to(_UPLOADS):
         raise InputError(f"{label}: upload it as a file")
+    return path
+
+
+@contextmanager
+def naming(path: Path, label: str | None = None) -> Iterator[None]:
+    """Keep the server's folders out of an error about a file."""
     try:
-        return read_image(upload["path"])
-    except InputError as error:
-        raise InputError(str(error).replace(upload["path"], label)) from error
+        yield
+    except FacelabError as error:
+        raise type(error)(str(error).replace(str(path), label or path.name)) from error
+
+
+def gather(uploads: Sequence[Upload], folder: Path) -> None:
+    """Put the uploaded files, and what uploaded zips hold, into one folder."""
+    for upload in uploads:
+        path = upload_path(upload, upload_name(upload))
+        if path.suffix.lower() == ".zip":
+            archives.unpack(path, folder)
+        elif path.is_file():
+            shutil.copyfile(path, archives.free_name(folder, path.name))
+        else:
+            raise InputError(f"{path.name}: it has expired; upload it again")
+
+
+def data_uri(image: Image) -> str:
+    """A picture for the page. Transparency needs PNG, and JPEG is quicker."""
+    kind = "png" if image.shape[2] == 4 else "jpeg"
+    return f"data:image/{kind};base64,{encoded(image, f'.{kind}')}"
 
 
 def upload_name(upload: Upload) -> str:
-    return Path(upload["path"]).name
+    return Path(str(upload.get("path"))).name
 
 
 def _make_visible(upload: Upload | None) -> Any:

@@ -8,7 +8,8 @@ from facelab import model_card
 from facelab.errors import InputError
 
 # Every 5 minutes, delete the uploads and results that are over 50 minutes old.
-DELETE_CACHE = (300, 3000)
+KEPT_SECONDS = 3000
+DELETE_CACHE = (300, KEPT_SECONDS)
 MAX_QUEUE = 64
 MAX_UPLOAD = "200mb"
 

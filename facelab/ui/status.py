@@ -1,8 +1,11 @@
 """The line that says what happened."""
 
 import html
+from collections.abc import Sequence
 
 import gradio as gr
+
+MOST_LINES = 50
 
 
 def status_line(text: str, elem_id: str) -> gr.HTML:
@@ -15,3 +18,9 @@ def note(text: str) -> str:
 
 def problem(text: str) -> str:
     return f'<p role="status" class="problem">{html.escape(text[:1].upper() + text[1:])}</p>'
+
+
+def listing(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
+    items = "".join(f"<li>{html.escape(line)}</li>" for line in (*lines[:MOST_LINES], *more))
+    return f"<ul>{items}</ul>" if items else ""

@@ -47,10 +47,17 @@ def read_list(path: PathLike) -> list[ListedImage]:
     return images
 
 
-def format_list(image: str, faces: list[tuple[Floats, Floats]]) -> str:
-    """One image with its boxes and points, rounded to the integers that dlib needs."""
+def format_list(images: dict[str, list[tuple[Floats, Floats]]]) -> str:
+    """Each image with its boxes and points, rounded to the integers that dlib needs."""
     root = ElementTree.Element("dataset")
-    entry = ElementTree.SubElement(ElementTree.SubElement(root, "images"), "image", file=image)
+    listing = ElementTree.SubElement(root, "images")
+    for image, faces in images.items():
+        _add_faces(ElementTree.SubElement(listing, "image", file=image), faces)
+    ElementTree.indent(root)
+    return f"<?xml version='1.0' encoding='UTF-8'?>\n{ElementTree.tostring(root, 'unicode')}\n"
+
+
+def _add_faces(entry: ElementTree.Element, faces: list[tuple[Floats, Floats]]) -> None:
     for box, points in faces:
         left, top, right, bottom = (round(edge) for edge in box)
         place = {"top": top, "left": left, "width": right - left, "height": bottom - top}
@@ -60,8 +67,6 @@ def format_list(image: str, faces: list[tuple[Floats, Floats]]) -> str:
         for index, (x, y) in enumerate(points):
             name = str(index).zfill(digits)
             ElementTree.SubElement(element, "part", name=name, x=str(round(x)), y=str(round(y)))
-    ElementTree.indent(root)
-    return f"<?xml version='1.0' encoding='UTF-8'?>\n{ElementTree.tostring(root, 'unicode')}\n"
 
 
 def _face(box: ElementTree.Element) -> ListedFace:

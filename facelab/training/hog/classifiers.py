@@ -1,10 +1,8 @@
 """Fitting the linear SVM and the network to HOG features. Labels are +1 for a face, else -1."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-import cv2
 import numpy as np
 import torch
 from scipy import optimize
@@ -13,6 +11,7 @@ from torch.nn import functional
 
 from facelab.arrays import Floats, Image
 from facelab.detection import hog
+from facelab.parallel import in_order
 
 HIDDEN_UNITS = (100, 10)
 SVM_PENALTY = 0.01
@@ -27,8 +26,7 @@ def features_of(windows: Image, cell: int) -> Floats:
         part = slice(start, start + WINDOWS_AT_ONCE)
         result[part] = hog.window_features(windows[part], cell)
 
-    with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
-        list(pool.map(fill, range(0, len(windows), WINDOWS_AT_ONCE)))
+    list(in_order(fill, range(0, len(windows), WINDOWS_AT_ONCE)))
     return result
 
 

@@ -1,0 +1,45 @@
+"""The `facelab` command. Results go to stdout; progress and messages go to stderr."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facelab.cli import faces, morphs
+from facelab.cli.common import tell
+from facelab.errors import FacelabError
+
+app = typer.Typer(
+    help="Face detection, landmarks and morphs.", add_completion=False, rich_markup_mode=None
+)
+for commands in (faces, morphs):
+    app.add_typer(commands.app)
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str | None, typer.Option(help="Address to listen on; default localhost.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default 7860.")] = None,
+    share: Annotated[bool, typer.Option("--share", help="Also open a public Gradio link.")] = False,
+    model: Annotated[
+        list[Path] | None, typer.Option(help="Also offer your own .onnx file. Can be repeated.")
+    ] = None,
+) -> None:
+    """Run the app in the browser."""
+    from facelab.ui import build_app, launch  # Gradio takes seconds to import.
+
+    launch(build_app(model or []), host, port, share)
+
+
+def main() -> None:
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="facelab", standalone_mode=False))
+    except FacelabError as error:
+        tell(f"error: {error}")
+        sys.exit(1)
+    except typer.TyperException as error:
+        tell(f"error: {error.format_message()}")
+        sys.exit(2)

@@ -1,0 +1,78 @@
+"""Points as JSON and CSV: one face's own file, or the results of `facelab landmarks`."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from facelab.arrays import Floats, as_points
+from facelab.errors import InputError
+from facelab.io.tables import Row, number
+
+FORMAT_VERSION = 1
+
+Entry = tuple[str, Floats]  # The image's name, or "" where the file has none, and a face's points.
+
+
+def parse_json(text: str) -> list[Entry]:
+    try:
+        # `--json` prints a line for each photo.
+        one_a_line = len(re.findall(r'(?m)^\{"format_version"', text)) > 1
+        content = [json.loads(s) for s in text.splitlines() if s] if one_a_line else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from error
+    several = isinstance(content, list) and content and isinstance(content[0], dict)
+    try:
+        return [entry for part in (content if several else [content]) for entry in _entries(part)]
+    except (KeyError, TypeError) as error:
+        raise InputError("expected [[x, y], ...], alone or under the name 'points'") from error
+
+
+def format_json(points: Floats) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, "points": points.round(3).tolist()}) + "\n"
+
+
+def parse_csv(rows: list[Row]) -> list[Entry]:
+    """Columns x and y with a row a point, or x_0, y_0 and so on with a row a face."""
+    for at, (_, cells) in enumerate(rows):
+        headings = [cell.lower() for cell in cells]
+        columns = {heading: column for column, heading in enumerate(headings)}
+        if {"x", "y"} <= columns.keys():
+            return [("", _numbers(rows[at + 1 :], [columns["x"], columns["y"]]))]
+        if "x_0" in columns:
+            count = sum(heading.startswith("x_") for heading in headings)
+            wanted = [columns.get(f"{axis}_{n}", len(cells)) for n in range(count) for axis in "xy"]
+            names = [row[columns["image"]] if "image" in columns else "" for _, row in rows[at + 1 :]]
+            faces = _numbers(rows[at + 1 :], wanted).reshape(len(names), -1, 2)
+            return [(n.removeprefix("'"), as_points(f)) for n, f in zip(names, faces, strict=True)]
+    spaced = [(line, cells[0].split() if len(cells) == 1 else cells) for line, cells in rows]
+    if spaced and re.search(r"[^\W\deE_]", "".join(spaced[0][1])):
+        spaced = spaced[1:]  # A title.
+    if wide := [(line, cells) for line, cells in spaced if len(cells) != 2]:
+        line, cells = wide[0]
+        raise InputError(f"line {line} has {len(cells)} cells; with no heading 'x,y' it must have 2")
+    return [("", _numbers(spaced, [0, 1]))]
+
+
+def format_csv(points: Floats) -> str:
+    return "x,y\n" + "".join(f"{x:.3f},{y:.3f}\n" for x, y in points)
+
+
+def _entries(content: Any) -> list[Entry]:
+    if isinstance(content, list):
+        return [("", as_points(content))]
+    if "format_version" in content and content["format_version"] > FORMAT_VERSION:
+        raise InputError(f"format version {content['format_version']} needs a newer facelab")
+    faces = content["faces"] if "faces" in content else [content]
+    return [(str(content.get("image", "")), as_points(face["points"])) for face in faces]
+
+
+def _numbers(rows: list[Row], columns: list[int]) -> Floats:
+    values = []
+    for line, cells in rows:
+        try:
+            values.append([number(cells[column]) for column in columns])
+        except (ValueError, IndexError) as error:
+            raise InputError(f"line {line} lacks a number: {' '.join(cells)[:60]!r}") from error
+    return np.reshape(values, (-1, len(columns)))

@@ -1,0 +1,24 @@
+"""Using all cores. The decoders, OpenCV and ONNX Runtime release Python's lock, so threads do."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import cv2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_order(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """As `map`. Only a few items are under way at once, so memory doesn't grow with their number."""
+    workers = cv2.getNumThreads()
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for item in items:
+            pending.append(pool.submit(job, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,134 @@
+"""The Batch tab."""
+
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+import facelab
+from facelab import alignment, batches, options
+from facelab.arrays import Size, size_of
+from facelab.errors import FacelabError, InputError
+from facelab.io import archives, points, results
+from facelab.io.video import DEFAULT_MAX_SIDE
+from facelab.morphing import export
+from facelab.subjects import find_subject
+from facelab.ui.photos import Upload, gather
+from facelab.ui.status import listing, note, problem, status_line
+from facelab.ui.studio.settings import MOST_SIDE
+
+WAITING = "Upload photos or a zip, choose a job, and press Run."
+MOST_PAIRS = 200
+# Each job's formats.
+JOBS = {
+    "Detect faces": ["json", "csv", "xml", "png"],
+    "Landmarks": [*(suffix[1:] for suffix in points.SUFFIXES), "png"],
+    "Align by the eyes": ["png", "jpg"],
+    "Align by Procrustes": ["png", "jpg"],
+    "Morph pairs": list(export.KINDS),
+}
+
+
+def build() -> None:
+    with gr.Row():
+        with gr.Column():
+            files = gr.File(label="Photos or a zip", file_count="multiple", elem_id="batch-files")
+            job = gr.Radio(
+                list(JOBS),
+                value="Landmarks",
+                label="Job",
+                info="To morph pairs, also upload a CSV with rows like a.jpg,b.jpg.",
+            )
+            with gr.Row():
+                kind = gr.Dropdown(JOBS["Landmarks"], label="Format", filterable=False)
+                size = gr.Textbox(label="Size", placeholder="Like 512x512", visible=False)
+            run = gr.Button("Run", variant="primary")
+        with gr.Column():
+            status = status_line(WAITING, "batch-status")
+            result = gr.File(label="Results", interactive=False, elem_id="batch-result")
+
+    def fit_controls(name: str) -> tuple[Any, Any]:
+        sized = name.startswith(("Align", "Morph"))
+        return gr.update(choices=JOBS[name], value=JOBS[name][0]), gr.update(visible=sized)
+
+    job.change(fit_controls, job, [kind, size], api_visibility="private")
+    run.click(batch, [files, job, kind, size], [result, status], preprocess=False, show_progress_on=result)
+
+
+def batch(
+    uploads: list[Upload] | None,
+    job: str,
+    kind: str,
+    size: str,
+    progress: gr.Progress = gr.Progress(),  # noqa: B008 (Gradio finds it by this default)
+) -> Iterator[tuple[str | None, str]]:
+    if not uploads:
+        yield None, note(WAITING)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        source, target = Path(scratch, "in"), Path(scratch, "out")
+
+        def plain(message: object) -> str:
+            return str(message).replace(f"{source}/", "").replace(str(source), "The upload").replace(f"{target}/", "")
+
+        try:
+            options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
+            canvas = options.size(options.parse_size(size), MOST_SIDE) if size else None
+            gather(uploads, source)
+            plan = _pairs if job == "Morph pairs" else _photos
+            items, work = plan(source, target, job, kind, canvas)
+            outcomes = [o for _, o in progress.tqdm(batches.attempts(work, items), total=len(items))]
+        except FacelabError as error:
+            yield None, problem(f"{plain(error)}.")
+            return
+        failures = [plain(outcome) for outcome in outcomes if isinstance(outcome, FacelabError)]
+        remarks = [plain(outcome) for outcome in outcomes if isinstance(outcome, str) and outcome]
+        done = len(items) - len(failures)
+        summary = (problem if failures else note)(f"{done} of {len(items)} done.")
+        archive = str(archives.pack(target, Path(scratch, "results.zip"))) if done else None
+        yield archive, summary + listing(failures + remarks)
+
+
+Plan = tuple[Collection[Any], Callable[[Any], str]]
+
+
+def _photos(source: Path, target: Path, job: str, kind: str, size: Size | None) -> Plan:
+    places = batches.find_photos([source])
+    stems = batches.output_stems(places)
+
+    def work(photo: Path) -> str:
+        path = target / f"{stems[photo]}.{kind}"
+        if job.startswith("Align"):
+            image, subject = find_subject(photo, head=False)
+            by = "eyes" if job.endswith("eyes") else "procrustes"
+            canvas = size or alignment.DEFAULT_SIZE
+            facelab.write_image(path, alignment.aligned(image, subject, canvas, by, None))
+            return subject.note
+        image = facelab.read_image(photo)
+        faces = facelab.landmarks(image) if job == "Landmarks" else facelab.detect(image)
+        results.write_result(path, results.Result(str(places[photo]), size_of(image), faces), image)
+        return "" if faces else f"{photo}: no face found"
+
+    return places, work
+
+
+def _pairs(source: Path, target: Path, job: str, kind: str, size: Size | None) -> Plan:
+    lists = [path for path in source.rglob("[!.]*") if path.suffix.lower() == ".csv"]
+    if len(lists) != 1:
+        raise InputError("to morph pairs, upload one CSV with rows like a.jpg,b.jpg")
+    pairs = batches.read_pairs(lists[0])
+    if len(pairs) > MOST_PAIRS:
+        raise InputError(f"the app morphs up to {MOST_PAIRS} pairs at once; the command takes more")
+
+    def work(pair: batches.Pair) -> str:
+        photos = [pair.first, pair.second]
+        for photo in photos:
+            if not photo.resolve().is_relative_to(source.resolve()):
+                raise InputError(f"{photo.name}: it isn't among the uploads")
+        morph = facelab.Morph(photos, size, max_side=DEFAULT_MAX_SIDE)
+        export.save(morph, target / f"{pair.name}{export.KINDS[kind]}", kind)
+        return " ".join(morph.notes)
+
+    return pairs, work

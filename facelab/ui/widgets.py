@@ -1,0 +1,63 @@
+"""Controls that several tabs share."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from facelab.arrays import Image
+from facelab.errors import FacelabError
+from facelab.ui.photos import data_uri
+from facelab.ui.status import problem
+
+# Events that the page alone calls.
+PRIVATE: dict[str, Any] = {"api_visibility": "private", "trigger_mode": "always_last"}
+# Events that follow a slider skip the queue, whose stream would double their delay.
+LIVE = PRIVATE | {"queue": False, "show_progress": "hidden"}
+
+
+def live_picture(elem_id: str) -> gr.HTML:
+    return gr.HTML(shown(None), elem_id=elem_id, elem_classes="live", apply_default_css=False)
+
+
+def shown(image: Image | None) -> str:
+    picture = "" if image is None else f'<img alt="Result" src="{data_uri(image)}">'
+    return f'<div class="frame">{picture}</div>'
+
+
+def export_button(
+    label: str,
+    elem_id: str,
+    write: Callable[..., Path],
+    inputs: Sequence[Any],
+    status: gr.HTML,
+    variant: Any = "secondary",
+) -> None:
+    """A button that downloads the file which `write(folder, *inputs)` makes."""
+    button = gr.Button(label, variant=variant, size="md")
+    # A file gets its address when it is sent to a component, and the page then follows that.
+    carrier = gr.File(visible="hidden", elem_id=elem_id)
+
+    def export(*values: Any) -> Iterator[tuple[Any, Any, Any]]:
+        yield gr.update(value="Working…", interactive=False), None, gr.skip()
+        ready = gr.update(value=label, interactive=True)
+        # Gradio copies the file into its cache before it asks for more, so the folder can go.
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                yield ready, str(write(Path(folder), *values)), gr.skip()
+            except FacelabError as error:
+                yield ready, None, problem(f"{error}.".replace(f"{folder}/", ""))
+
+    save = """(file) => {
+      if (file) Object.assign(document.createElement("a"), { href: file.url, download: file.orig_name }).click();
+    }"""
+    button.click(
+        export,
+        list(inputs),
+        [button, carrier, status],
+        preprocess=False,
+        show_progress="hidden",
+        api_visibility="private",
+    ).success(None, carrier, None, js=save)
