@@ -1,4 +1,4 @@
-"""facelab: face detection, 68 landmarks and morphs."""
+"""facelab: face detection, landmarks, morphs, mean faces and PCA."""
 
 from facelab.alignment import align
 from facelab.batches import batch
@@ -13,6 +13,8 @@ from facelab.keypoints import landmarks, nose
 from facelab.keypoints.competition import predict_list
 from facelab.morphing.export import contact_strip
 from facelab.morphing.sequence import Morph, midway, morph
+from facelab.population import Population, caricature, transform
+from facelab.population.building import average
 
 __version__ = "0.1.0"
 
@@ -28,6 +30,10 @@ __all__ = [
     "landmarks",
     "morph",
     "nose",
+    "Population",
+    "average",
+    "caricature",
+    "transform",
     "Morph",
     "align",
     "batch",

@@ -71,19 +71,21 @@ def placed(shape: Floats, size: Size) -> Floats:
 
 def procrustes(
     shapes: Sequence[Floats], size: Size, weights: Floats | None = None
-) -> tuple[Floats, list[Floats]]:
-    """The mean shape on a canvas, and each shape's map onto it (Gower, 1975)."""
+) -> tuple[Floats, Floats]:
+    """The mean shape on a canvas, and each shape fitted to it (Gower, 1975)."""
     count = len(core_of(shapes[0]))
+
+    def fitted_to(mean: Floats) -> Floats:
+        return np.array([apply(fit_similarity(s[:count], mean[:count]), s) for s in shapes])
+
     mean = shapes[0]
     # An unknown scheme has no upright, so its mean keeps the photos' mean tilt.
     upright = np.mean([(s - s.mean(axis=0)) / max(spread(s), 1e-6) for s in shapes], axis=0)
     for _ in range(3):
-        fitted = [apply(fit_similarity(shape[:count], mean[:count]), shape) for shape in shapes]
-        mean = np.average(fitted, axis=0, weights=weights)
+        mean = np.average(fitted_to(mean), axis=0, weights=weights)
     mean = placed(apply(fit_similarity(mean, 100 * upright), mean), size)
-    matrices = [fit_similarity(shape[:count], mean[:count]) for shape in shapes]
-    fitted = [apply(matrix, shape) for matrix, shape in zip(matrices, shapes, strict=True)]
-    return np.average(fitted, axis=0, weights=weights), matrices
+    mean = np.average(fitted_to(mean), axis=0, weights=weights)
+    return mean, fitted_to(mean)
 
 
 def _eye_places(size: Size) -> Floats:

@@ -65,6 +65,14 @@ def close_up(image: Image, face: Face, side: int) -> Image:
     return canvas
 
 
+def tiled(pictures: Sequence[Image], columns: int) -> Image:
+    """Pictures of one size on a white sheet, in reading order."""
+    columns = min(columns, len(pictures))
+    spare = -len(pictures) % columns
+    padded = np.pad(pictures, ((0, spare), (2, 2), (2, 2), (0, 0)), constant_values=255)
+    return np.vstack([np.hstack(list(row)) for row in padded.reshape(-1, columns, *padded.shape[1:])])
+
+
 def draw_mesh(image: Image, vertices: Floats, triangles: Indices) -> Image:
     canvas, stroke = image.copy(), max(1, round(max(size_of(image)) / 900))
     corners = list(_fixed_point(vertices[triangles]))
@@ -109,7 +117,7 @@ def _draw_points(canvas: Image, points: Floats, box_side: float) -> None:
         stroke = radius * (0.7 if edged else 1.5)
         for feature, outlines in OUTLINES[len(points)].items():
             for outline in outlines:
-                _draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
+                draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
     layers = [(DARK, 1.25 * radius)] if edged else []
@@ -125,10 +133,10 @@ def draw_dots(canvas: Image, points: Floats, colour: Colour, radius: float) -> N
 def draw_rectangle(canvas: Image, box: Floats, colour: Colour, stroke: float) -> None:
     (left, top), (right, bottom) = box
     outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
-    _draw_line(canvas, outline, colour, stroke, edged=stroke >= 1.5)
+    draw_line(canvas, outline, colour, stroke, edged=stroke >= 1.5)
 
 
-def _draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float, edged: bool) -> None:
+def draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float, edged: bool) -> None:
     """A dark edge keeps a line visible on any background."""
     layers = [(DARK, 1.6 * stroke)] if edged else []
     for ink, width in (*layers, (colour, stroke)):

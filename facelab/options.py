@@ -44,3 +44,13 @@ def choice(name: str, value: Any, choices: Mapping[str, Choice]) -> Choice:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices[value]
+
+
+def one_each(name: str, values: Any, count: int) -> list[Any]:
+    try:
+        given = [None] * count if values is None else list(values)
+    except TypeError as error:
+        raise InputError(f"{name} must be a list, with an entry for each photo") from error
+    if len(given) != count:
+        raise InputError(f"there are {count} photos, but {name} for {len(given)}")
+    return given

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from facelab.cli import faces, morphs
+from facelab.cli import components, faces, morphs, populations
 from facelab.cli.common import tell
 from facelab.errors import FacelabError
 
 app = typer.Typer(
-    help="Face detection, landmarks and morphs.", add_completion=False, rich_markup_mode=None
+    help="Face detection, landmarks, morphs, mean faces and PCA.", add_completion=False, rich_markup_mode=None
 )
-for commands in (faces, morphs):
+for commands in (faces, morphs, populations, components):
     app.add_typer(commands.app)
 
 

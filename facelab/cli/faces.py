@@ -14,7 +14,7 @@ from facelab.cli.common import Batch, FaceNumber, Force, Photos, from_zero, is_f
 from facelab.errors import FacelabError, InputError
 from facelab.face import Face, count_in_words
 from facelab.io import results
-from facelab.io.images import WRITABLE_SUFFIXES
+from facelab.io.images import check_writable
 from facelab.io.points import ONE_FACE_SUFFIXES, point_file_of
 from facelab.keypoints import DEFAULT_MODEL, MODELS
 from facelab.subjects import Subject, find_subject
@@ -115,8 +115,7 @@ def align(
         targets = {photo: output / f"{stem}.{kind.lstrip('.')}" for photo, stem in stems.items()}
     elif len(found) > 1:
         raise InputError(f"{output}: several photos need a folder")
-    if (target := next(iter(targets.values()))).suffix.lower() not in WRITABLE_SUFFIXES:
-        raise InputError(f"{target}: a picture's name must end in {', '.join(WRITABLE_SUFFIXES)}")
+    check_writable(next(iter(targets.values())))
     protect(found, targets.values(), force)
 
     def subject_of(photo: Path) -> tuple[Image, Subject]:

@@ -83,14 +83,18 @@ def name_of(source: ImageLike, otherwise: str) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
 
 
+def check_writable(path: PathLike) -> str:
+    if (suffix := Path(path).suffix.lower()) not in WRITABLE_SUFFIXES:
+        raise InputError(f"{path}: a picture's name must end in {', '.join(WRITABLE_SUFFIXES)}")
+    return suffix
+
+
 def write_image(path: PathLike, image: ImageLike) -> None:
     """Write a picture without metadata, in the format of the suffix. Only JPEG is lossy.
 
     PNG and WebP keep an RGBA array's transparency; the others lay it on white.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in WRITABLE_SUFFIXES:
-        raise InputError(f"{path}: a picture's name must end in {', '.join(WRITABLE_SUFFIXES)}")
+    suffix = check_writable(path)
     pixels = with_alpha_kept(image) if suffix in (".png", ".webp") else read_image(image)
     order = cv2.COLOR_RGBA2BGRA if pixels.shape[2] == 4 else cv2.COLOR_RGB2BGR
     encoded, data = cv2.imencode(suffix, cv2.cvtColor(pixels, order))

@@ -119,7 +119,7 @@ class Morph:
         match_colour: bool,
     ) -> tuple[list[Subject], list[Floats]]:
         count = len(self._sources)
-        given, chosen = _one_each("points", points, count), _one_each("faces", faces, count)
+        given, chosen = options.one_each("points", points, count), options.one_each("faces", faces, count)
         subjects: dict[int, Subject] = {}
         skins = {}
         # Given points come first: predicted ones then get a head outline only if those have one.
@@ -209,16 +209,6 @@ def _as_list(images: Sequence[ImageLike]) -> list[ImageLike]:
     if is_one_image or len(sources := list(images)) < 2:
         raise InputError("a morph needs a list of at least two photos")
     return sources
-
-
-def _one_each(name: str, values: Sequence[Any] | None, count: int) -> list[Any]:
-    try:
-        given = [None] * count if values is None else list(values)
-    except TypeError as error:
-        raise InputError(f"{name} must be a list, with an entry for each photo") from error
-    if len(given) != count:
-        raise InputError(f"there are {count} photos, but {name} for {len(given)}")
-    return given
 
 
 def _colour(background: Any) -> str | tuple[int, ...] | None:

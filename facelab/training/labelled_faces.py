@@ -14,6 +14,13 @@ from facelab.io.points.dlib_xml import read_list
 from facelab.schemes import POINT_COUNT
 from facelab.training.datasets import images_in
 
+CREDIT_300W = "300-W: Sagonas, Tzimiropoulos, Zafeiriou and Pantic (iBUG). Research only"
+IMM_CREDIT = (
+    "IMM Face Database: Nordstrøm, Larsen, Sierakowski and Stegmann (DTU, 2004). "
+    "Education and research, with citation"
+)
+LONDON_CREDIT = "Face Research Lab London Set: DeBruine and Jones (2017). CC BY 4.0"
+
 SUBSETS_300W = {
     "train": ["afw", "helen/trainset*", "lfpw/trainset"],
     "common": ["helen/testset", "lfpw/testset"],

@@ -96,7 +96,7 @@ class Data300W(PointData):
     measure = ("nme", "NME {:.2f}", scoring.eye_percent)
 
     def __init__(self, root: Path, settings: Settings, side: int, refit: Refit) -> None:
-        self.credit = ["300-W: Sagonas, Tzimiropoulos, Zafeiriou and Pantic (iBUG). Research only"]
+        self.credit = [labelled_faces.CREDIT_300W]
         self._split(labelled_faces.faces_300w(root, "train"), settings)
         self.validation = _with_detected_boxes(self.validation)
         self.tests = {n: labelled_faces.faces_300w(root, n) for n in ("common", "challenging")}
@@ -119,10 +119,7 @@ class DataImm(PointData):
     measure = ("error_px", "{:.1f} px", scoring.pixels)
 
     def __init__(self, root: Path, settings: Settings, size: Size, kept: slice) -> None:
-        self.credit = [
-            "IMM Face Database: Nordstrøm, Larsen, Sierakowski and Stegmann (DTU, 2004). "
-            "Education and research, with citation"
-        ]
+        self.credit = [labelled_faces.IMM_CREDIT]
         faces = _with_detected_boxes(labelled_faces.faces_imm(root, "train"))
         self._split([replace(face, points=face.points[kept]) for face in faces], settings)
         self.tests = [

@@ -8,7 +8,7 @@ import gradio as gr
 from facelab.keypoints import MODELS, model_path
 from facelab.keypoints.model import load
 from facelab.schemes import NOSE_POINT
-from facelab.ui import batch_tab, detection_tab, landmarks_tab, nose_tab
+from facelab.ui import batch_tab, detection_tab, landmarks_tab, nose_tab, pca_tab, populations, transform_tab
 from facelab.ui.server import DELETE_CACHE, MAX_QUEUE
 from facelab.ui.studio import tab as morph_tab
 
@@ -23,7 +23,8 @@ def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
         if load(model_path(path)).point_count in NOSE_POINT:
             nose_models[name] = path
     with gr.Blocks(title="facelab", analytics_enabled=False, delete_cache=DELETE_CACHE) as app:
-        gr.Markdown("# facelab\nFind faces, place landmarks, and morph one face into another.")
+        gr.Markdown("# facelab\nFind faces and their landmarks, morph them, average them and take them apart.")
+        shared = populations.Shared()
         with gr.Tab("Face detection"):
             detection_tab.build()
         with gr.Tab("Nose"):
@@ -32,6 +33,10 @@ def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
             landmarks_tab.build(landmark_models)
         with gr.Tab("Morph"):
             morph_tab.build()
+        with gr.Tab("Average and transform") as tab:
+            transform_tab.build(tab, shared)
+        with gr.Tab("PCA") as tab:
+            pca_tab.build(tab, shared)
         with gr.Tab("Batch"):
             batch_tab.build()
     return app.queue(max_size=MAX_QUEUE)

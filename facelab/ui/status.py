@@ -13,11 +13,16 @@ def status_line(text: str, elem_id: str) -> gr.HTML:
 
 
 def note(text: str) -> str:
-    return f'<p role="status">{html.escape(text)}</p>'
+    return f'<p role="status">{_sentence(text)}</p>' if text else ""
 
 
 def problem(text: str) -> str:
-    return f'<p role="status" class="problem">{html.escape(text[:1].upper() + text[1:])}</p>'
+    return f'<p role="status" class="problem">{_sentence(text)}</p>'
+
+
+def _sentence(text: str) -> str:
+    starts_with_file = "." in text.split(" ")[0].rstrip(".")
+    return html.escape(text if starts_with_file else text[:1].upper() + text[1:])
 
 
 def listing(lines: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ import gradio as gr
 from facelab.arrays import Image
 from facelab.errors import FacelabError
 from facelab.ui.photos import data_uri
-from facelab.ui.status import problem
+from facelab.ui.status import note, problem
 
 # Events that the page alone calls.
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "trigger_mode": "always_last"}
@@ -22,8 +22,9 @@ def live_picture(elem_id: str) -> gr.HTML:
     return gr.HTML(shown(None), elem_id=elem_id, elem_classes="live", apply_default_css=False)
 
 
-def shown(image: Image | None) -> str:
-    picture = "" if image is None else f'<img alt="Result" src="{data_uri(image)}">'
+def shown(image: Image | None, reason: str = "") -> str:
+    """A live picture's value: the image, or the reason why there is none."""
+    picture = note(reason) if image is None else f'<img alt="Result" src="{data_uri(image)}">'
     return f'<div class="frame">{picture}</div>'
 
 

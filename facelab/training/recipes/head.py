@@ -25,7 +25,6 @@ from facelab.training.scoring import FaceResult
 
 DEFAULTS = Settings(out=Path("runs"), epochs=700, batch_size=32, rate=2e-3, validation=0.08)
 TEST_EVERY = 5  # Every fifth person is kept out of the fit.
-LONDON_CREDIT = "Face Research Lab London Set: DeBruine and Jones (2017). CC BY 4.0"
 LONDON_POINT_COUNT = 189
 
 
@@ -42,7 +41,7 @@ class DataLondon(PointData):
     measure = ("error_px", "{:.1f} px", head_error)
 
     def __init__(self, root: Path, settings: Settings) -> None:
-        self.credit = [LONDON_CREDIT, datasets.FACELESS_CREDIT]
+        self.credit = [labelled_faces.LONDON_CREDIT, datasets.FACELESS_CREDIT]
         labelled = labelled_faces.own_faces(root / "neutral", LONDON_POINT_COUNT)
         faces = [_relabelled(face) for face in labelled]
         self.tests = faces[TEST_EVERY - 1 :: TEST_EVERY]

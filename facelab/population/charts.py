@@ -1,0 +1,42 @@
+"""A population's charts."""
+
+import numpy as np
+
+from facelab.arrays import Floats, Image
+from facelab.population.statistics import Statistics
+
+MOST_COLOURS = 10
+
+
+def variance_plot(population: Statistics, kind: str = "colour") -> Image:
+    from facelab import plots  # matplotlib is slow to import.
+
+    shares = 100 * population.pca(kind).shares[:30]
+    numbers = np.arange(1, len(shares) + 1)
+    figure, [panel] = plots.new_chart()
+    panel.bar(numbers, shares, label="each")
+    panel.plot(numbers, shares.cumsum(), "C1.-", label="together")
+    panel.set(xlabel="component", ylabel="% of the variance", ylim=(0, 102))
+    panel.locator_params(axis="x", integer=True)
+    panel.legend()
+    return plots.rendered(figure)
+
+
+def scatter_plot(population: Statistics, kind: str = "colour", scores: Floats | None = None) -> Image:
+    """The members on the first two components, and a star for a photo's `scores` from `project`."""
+    from facelab import plots
+
+    places = population.pca(kind, 2).scores[:, :2]
+    figure, [panel] = plots.new_chart(height=4.4)
+    memberships = [
+        ", ".join(name for name, mean in population.groups.items() if mean.members[member])
+        for member in range(len(population))
+    ]
+    labels = np.array(memberships if len(set(memberships)) <= MOST_COLOURS else [""] * len(places))
+    for label in sorted(set(labels)):
+        panel.scatter(*places[labels == label].T, s=14, alpha=0.7, label=plots.literal(label) or "members")
+    if scores is not None:
+        panel.scatter(*scores[:2], s=260, c="gold", marker="*", edgecolors="black", label="the photo")
+    panel.set(xlabel="component 1, in standard deviations", ylabel="component 2")
+    panel.legend(fontsize="small")
+    return plots.rendered(figure)

@@ -1,0 +1,38 @@
+"""How the 68 points move when a head turns or nods, or a mouth opens."""
+
+from functools import cache
+
+import numpy as np
+
+from facelab import checkpoint
+from facelab.arrays import Floats
+from facelab.geometry import apply, fit_similarity
+
+CHECKPOINT = "head-turns.json"
+
+
+def mouth_gap(points: Floats) -> Floats:
+    """Of upright shapes `(..., 68, 2)`."""
+    return (points[..., 65:68, 1] - points[..., 61:64, 1]).mean(axis=-1)
+
+
+def posed_like(mean: Floats, points: Floats) -> Floats:
+    """The 68-point `mean` with the place, size, tilt, turn, nod and open mouth of `points`."""
+    record = _record()
+    upright = np.array(record["mean_shape"])
+    turn, foreshortening, nod, mouth = (
+        np.array(record[name]) for name in ("turn", "foreshortening", "nod", "mouth")
+    )
+    posed = mean = apply(fit_similarity(mean, upright), mean)
+    for _ in range(4):
+        own = apply(fit_similarity(points, posed), points)
+        turned = np.vdot(own - mean, turn) / np.vdot(turn, turn)
+        posed = mean + turned * turn + turned**2 * foreshortening
+        posed = posed + (mouth_gap(own) - mouth_gap(posed)) * mouth
+        posed = posed + np.vdot(own - posed, nod) / np.vdot(nod, nod) * nod
+    return apply(fit_similarity(posed, points), posed)
+
+
+@cache
+def _record() -> checkpoint.Record:
+    return checkpoint.read_record(checkpoint.locate(CHECKPOINT))
