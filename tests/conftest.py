@@ -1,6 +1,10 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import facelab
@@ -45,3 +49,15 @@ def astronaut():
 @pytest.fixture(scope="session")
 def hopper():
     return read_only(photos.HOPPER)
+
+
+@pytest.fixture
+def run(tmp_path):
+    shutil.copy(photos.HOPPER, tmp_path / "a.jpg")
+    facelab.write_image(tmp_path / "blank.png", np.zeros((50, 50, 3), np.uint8))
+
+    def facelab_command(*arguments):
+        command = [sys.executable, "-m", "facelab", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return facelab_command

@@ -12,18 +12,6 @@ import facelab
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
 
-@pytest.fixture
-def run(tmp_path):
-    shutil.copy(HOPPER, tmp_path / "a.jpg")
-    facelab.write_image(tmp_path / "blank.png", np.zeros((50, 50, 3), np.uint8))
-
-    def facelab_command(*arguments):
-        command = [sys.executable, "-m", "facelab", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
-    return facelab_command
-
-
 def test_landmarks_agree_with_the_api_in_every_format(run, tmp_path, hopper):
     result = run("landmarks", "a.jpg", "--json", "-o", "b.pts", "-o", "b.png", "-o", "b.csv")
     faces = facelab.landmarks(hopper)

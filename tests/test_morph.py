@@ -29,9 +29,9 @@ def coordinates(size):
 @pytest.mark.parametrize("seed", range(12))
 def test_every_pixel_follows_a_triangle_that_covers_it(seed):
     size, start, end = random_case(seed)
-    mesh, picture, amount = build_mesh([start, end], size), coordinates(size), 0.25
-    transition = Transition(picture, np.zeros_like(picture), *mesh.vertices, mesh.triangles)
-    sampled = transition.frame(amount)[..., :2].reshape(-1, 2) / (1 - amount)
+    mesh, picture, amount = build_mesh(start, end, size), coordinates(size), 0.25
+    transition = Transition(picture, np.zeros_like(picture), mesh)
+    sampled = transition.frame(amount, amount)[..., :2].reshape(-1, 2) / (1 - amount)
 
     pixels = picture[..., :2].reshape(-1, 2).astype(float)
     between = (1 - amount) * mesh.vertices[0] + amount * mesh.vertices[1]

@@ -1,15 +1,14 @@
 """The shipped checkpoints reach their targets, and their records tell the truth."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 
 import facelab
 from facelab import checkpoint
-from facelab.detection import cnn
+from facelab.detection import load_detector
 from facelab.keypoints import model_path
 from facelab.keypoints.model import load
+from facelab.schemes import HEAD_FROM_LONDON
 from facelab.training import datasets, labelled_faces, scoring
 
 
@@ -17,13 +16,16 @@ def recorded(name):
     return checkpoint.read_record(checkpoint.SHIPPED / name)["scores"]
 
 
-def test_detector(data):
-    detector = partial(cnn.find_faces, checkpoint.named("detector-cnn"))
-    record = recorded("detector-cnn")
-    wider = scoring.ap(scoring.on_wider(detector, datasets.wider(data / "wider", "test")))
-    cmu_mit = scoring.ap(scoring.on_cmu_mit(detector, datasets.cmu_mit(data / "sliding_window")))
-    assert wider >= 0.79 and wider == pytest.approx(record["wider_test_ap"], abs=0.002)
-    assert cmu_mit >= 0.96 and cmu_mit == pytest.approx(record["cmu_mit_ap"], abs=0.002)
+def test_the_cnn_on_wider(data):
+    ap = scoring.ap(scoring.on_wider(load_detector("cnn"), datasets.wider(data / "wider", "test")))
+    assert ap >= 0.79 and ap == pytest.approx(recorded("detector-cnn")["wider_test_ap"], abs=0.002)
+
+
+@pytest.mark.parametrize(("model", "target"), [("cnn", 0.96), ("hog-svm", 0.9), ("hog-mlp", 0.9)])
+def test_detectors_on_cmu_mit(data, model, target):
+    scenes = datasets.cmu_mit(data / "sliding_window")
+    ap = scoring.ap(scoring.on_cmu_mit(load_detector(model), scenes))
+    assert ap >= target and ap == pytest.approx(recorded(f"detector-{model}")["cmu_mit_ap"], abs=0.002)
 
 
 @pytest.mark.parametrize(
@@ -51,3 +53,13 @@ def test_the_imm_networks(data, job, model, name, kept):
     error, record = np.linalg.norm(errors, axis=-1).mean(), recorded(name)
     assert len(faces) == 48 and error == pytest.approx(record["test_error_px"], abs=0.02)
     assert error <= min(8, record["test_error_px_baseline"] / 2)
+
+
+def test_the_head_outline_beats_a_fixed_offset(data):
+    photos, errors = sorted(data.glob("london/neutral/*.jpg"))[4::5], []
+    for photo in photos:
+        labels = facelab.read_points(photo.with_suffix(".tem"))[HEAD_FROM_LONDON]
+        errors.append(facelab.landmarks(photo, head=True)[0].points[68:] - labels)
+    error, record = np.linalg.norm(errors, axis=-1).mean(), recorded("head-outline")
+    assert error == pytest.approx(record["test_error_px"], abs=0.1)
+    assert error < 0.8 * record["test_error_px_baseline"]

@@ -20,7 +20,7 @@ def image_list(tmp_path, portraits):
         for number, (photo, points) in enumerate(portraits):
             facelab.write_image(tmp_path / f"photos/{number}.jpg", photo)
             one = dlib_xml.format_list(
-                f"photos/{number}.jpg", [([110, 70, 210, 190], points[kept])]
+                {f"photos/{number}.jpg": [([110, 70, 210, 190], points[kept])]}
             )
             entries += one[one.index("<image ") : one.index("</images>")]
         (tmp_path / "list.xml").write_text(f"<dataset><images>{entries}</images></dataset>")

@@ -47,7 +47,7 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
             faces = _numbers(rows[at + 1 :], wanted).reshape(len(names), -1, 2)
             return [(n.removeprefix("'"), as_points(f)) for n, f in zip(names, faces, strict=True)]
     spaced = [(line, cells[0].split() if len(cells) == 1 else cells) for line, cells in rows]
-    if spaced and re.search(r"[^\W\deE_]", "".join(spaced[0][1])):
+    if spaced and re.match(r"[^\W\d]", spaced[0][1][0]):
         spaced = spaced[1:]  # A title.
     if wide := [(line, cells) for line, cells in spaced if len(cells) != 2]:
         line, cells = wide[0]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +15,15 @@ from facelab.training.hog.recipe import HogData, HogRun, HogSettings
 
 PLAIN = HogSettings(jitter=False, negatives=10_000, mining_rounds=0)
 # A plot's title, then each line's label and its change.
-SVM_EXPERIMENTS: dict[str, dict[str, HogSettings]] = {
+SVM_EXPERIMENTS: dict[str, dict[str, dict[str, Any]]] = {
     "Positives": {
-        "without mirrors": replace(PLAIN, mirrors=False),
-        "with noisy copies": replace(PLAIN, noise=True),
-        "with median-filtered copies": replace(PLAIN, median=True),
+        "without mirrors": {"mirrors": False},
+        "with noisy copies": {"noise": True},
+        "with median-filtered copies": {"median": True},
     },
     "Negatives": {
-        "30,000 negatives": replace(PLAIN, negatives=30_000),
-        "with mining": replace(PLAIN, mining_rounds=1),
+        "30,000 negatives": {"negatives": 30_000},
+        "with mining": {"mining_rounds": 1},
     },
 }
 LEAST_MARGINS = (0, -0.2)
@@ -40,16 +41,16 @@ def run_experiments(data: HogData, folder: Path, seed: int) -> str:
         rows.append(f"| {label} | {validation:.3f} | {scoring.ap(results):.3f} |")
         panels.setdefault(panel, {})[label] = scoring.precision_recall(results)
 
-    def train_and_score(panel: str, label: str, settings: HogSettings) -> None:
-        run = HogRun(data, replace(settings, seed=seed))
+    def train_and_score(panel: str, label: str, change: dict[str, Any]) -> None:
+        run = HogRun(data, replace(PLAIN, seed=seed, **change))
         trained[label] = run, run.train_svm()
         score(panel, f"SVM, {label}", trained[label][1])
 
-    train_and_score("Positives", "plain", PLAIN)
+    train_and_score("Positives", "plain", {})
     for title, experiments in SVM_EXPERIMENTS.items():
         panels[title] = {"SVM, plain": panels["Positives"]["SVM, plain"]}
-        for label, settings in experiments.items():
-            train_and_score(title, label, settings)
+        for label, change in experiments.items():
+            train_and_score(title, label, change)
     for margin in LEAST_MARGINS:
         score("Threshold", f"SVM, threshold {margin}", _cut_at(trained["plain"][1], margin))
     for label in ("plain", *SVM_EXPERIMENTS["Negatives"]):

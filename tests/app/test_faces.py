@@ -17,68 +17,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import facelab
+from browsing import download, set_slider, unfold, upload
 from facelab import checkpoint
 from facelab.keypoints import MODELS
 from facelab.ui.photos import ASTRONAUT, HOPPER
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("server")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    for suffix in (".onnx", ".json"):
-        shutil.copy(checkpoint.SHIPPED / f"landmarks-imm58{suffix}", folder / f"mine{suffix}")
-    with subprocess.Popen(
-        [sys.executable, "-um", "facelab", "serve", "--port", str(port), "--model", "mine.onnx"],
-        cwd=folder,
-        env=os.environ | {"GRADIO_TEMP_DIR": str(folder / "cache")},
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as server:
-        assert any("Running on" in line for line in server.stdout)
-        yield f"http://127.0.0.1:{port}"
-        server.send_signal(signal.SIGINT)
-        server.communicate()
-    assert not list(folder.rglob("*.mp4")) + list(folder.rglob("*.pts")), "left after shutdown"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser, address):
-    pages, hosts = [], set()
-
-    def open_tab(name):
-        page = browser.new_page(viewport={"width": 1280, "height": 1000})
-        pages.append(page)
-        page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
-        page.goto(address)
-        page.get_by_role("tab", name=name).click()
-        return page
-
-    yield open_tab
-    for page in pages:
-        page.close()
-    assert hosts <= {"127.0.0.1", None}
-
-
-def upload(page, element, path):
-    page.locator(f"#{element} input[type=file]").set_input_files(path)
-
-
-def download(page, label, folder):
-    with page.expect_download(timeout=60_000) as started:
-        page.get_by_role("button", name=label, exact=True).click(timeout=60_000)
-    path = folder / started.value.suggested_filename
-    started.value.save_as(path)
-    return path
 
 
 def test_detection_of_a_sideways_phone_photo(visit, tmp_path, hopper, astronaut):
@@ -135,18 +77,26 @@ def test_landmark_models_can_be_chosen_compared_and_explained(visit, tmp_path):
     expect(card).to_contain_text("train/resnet18.py")
 
 
-def test_the_morph_plays_and_downloads(visit, tmp_path):
-    page = visit("Morph")
-    upload(page, "morph-first", ASTRONAUT)
-    expect(page.locator("#morph-status")).to_contain_text("other photo")
-    upload(page, "morph-second", HOPPER)
-    expect(page.locator("#morph-status")).to_contain_text("45 frames")
-    page.wait_for_function("document.querySelector('#morph-result video')?.currentTime > 0.2")
-    with av.open(download(page, "Video (MP4)", tmp_path)) as container:
-        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
-    for frame, expected in zip(frames, facelab.morph([ASTRONAUT, HOPPER]), strict=True):
-        height, width, _ = expected.shape
-        assert np.abs(frame[:height, :width].astype(int) - expected).mean() < 5
+def test_detectors_can_be_compared_and_looked_into(visit, tmp_path, hopper, astronaut):
+    facelab.write_image(path := tmp_path / "pair.png", np.hstack([astronaut, hopper[:512]]))
+    page = visit("Face detection")
+    page.locator("#faces-model").get_by_label("hog-svm").check()
+    page.get_by_label("Compare all three").check()
+    upload(page, "faces-photo", path)
+    captions = page.locator("#faces-comparison .caption-label")
+    expect(captions).to_contain_text(["cnn: 2 faces", "hog-svm: 2 faces", "hog-mlp: 2 faces"])
+    times = [text.split(",")[1] for text in captions.all_inner_texts()]
+
+    set_slider(page, "Threshold", 0.95)
+    expect(captions.first).to_contain_text("no face")
+    assert [text.split(",")[1] for text in captions.all_inner_texts()] == times, "it ran again"
+    saved = json.loads(download(page, "JSON", tmp_path).read_text())["faces"]
+    expected = [face.box for face in facelab.detect(path, "hog-svm", 0.95)]
+    assert np.allclose([face["box"] for face in saved], expected, atol=0.01)
+
+    unfold(page, "What the detectors see")
+    for picture, width in (("heat", 1200), ("template", 252), ("curves", 1012)):
+        expect(page.locator(f"#faces-{picture} img")).to_have_js_property("naturalWidth", width)
 
 
 @pytest.mark.parametrize(
