@@ -11,25 +11,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from timing import report
 
 import facelab
 from facelab.arrays import Floats, Image
 from facelab.morphing.mesh import Mesh, build_mesh
 from facelab.morphing.warp import Transition
 from facelab.ui.photos import ASTRONAUT, HOPPER
-
-
-def report(label: str, job: Callable[[], object], repeats: int) -> float:
-    """Print and return the median time, after one run to warm up."""
-    job()
-    seconds = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        job()
-        seconds.append(time.perf_counter() - started)
-    median = statistics.median(seconds)
-    print(f"{label:58}{1000 * median:9.1f} ms")
-    return median
 
 
 def per_triangle_frame(photos: list[Image], mesh: Mesh, amount: float) -> Image:
