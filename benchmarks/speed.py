@@ -1,11 +1,8 @@
 """Time the main jobs, and a morph frame beside the usual OpenCV recipe. Use an idle machine."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 

@@ -38,7 +38,9 @@ def align(
     return aligned(pixels, subject, options.size(size), by, reference)
 
 
-def aligned(image: Image, subject: Subject, size: Size, by: str, reference: ArrayLike | None) -> Image:
+def aligned(
+    image: Image, subject: Subject, size: Size, by: str, reference: ArrayLike | None
+) -> Image:
     options.choice("by", by, dict.fromkeys(METHODS))
     try:
         matrix = _onto_canvas(core_of(subject.points), size, by, reference)
@@ -89,5 +91,7 @@ def procrustes(
 
 
 def _eye_places(size: Size) -> Floats:
-    offsets = np.array([[-EYE_DISTANCE / 2, EYE_HEIGHT - 0.5], [EYE_DISTANCE / 2, EYE_HEIGHT - 0.5]])
+    offsets = np.array(
+        [[-EYE_DISTANCE / 2, EYE_HEIGHT - 0.5], [EYE_DISTANCE / 2, EYE_HEIGHT - 0.5]]
+    )
     return np.subtract(size, 1) / 2 + min(size) * offsets

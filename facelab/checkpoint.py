@@ -1,4 +1,4 @@
-"""Finding and running a checkpoint: an ONNX network or `.npz` weights, with a JSON record beside it."""
+"""Finding and running a checkpoint: ONNX or `.npz` weights, with a JSON record beside them."""
 
 import json
 import os

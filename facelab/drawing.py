@@ -70,7 +70,9 @@ def tiled(pictures: Sequence[Image], columns: int) -> Image:
     columns = min(columns, len(pictures))
     spare = -len(pictures) % columns
     padded = np.pad(pictures, ((0, spare), (2, 2), (2, 2), (0, 0)), constant_values=255)
-    return np.vstack([np.hstack(list(row)) for row in padded.reshape(-1, columns, *padded.shape[1:])])
+    return np.vstack(
+        [np.hstack(list(row)) for row in padded.reshape(-1, columns, *padded.shape[1:])]
+    )
 
 
 def draw_mesh(image: Image, vertices: Floats, triangles: Indices) -> Image:

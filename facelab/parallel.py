@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def in_order(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`. Only a few items are under way at once, so memory doesn't grow with their number."""
+    """As `map`. Few items are under way at once, so memory doesn't grow with their number."""
     workers = cv2.getNumThreads()
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:

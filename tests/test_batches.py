@@ -63,7 +63,8 @@ def test_align_matches_the_api_and_never_overwrites_its_input(run, folder, tmp_p
 
 
 def test_a_list_of_pairs(run, folder, tmp_path):
-    rows = "My pairs;;\r\nFirst;Second;Name\r\nx.jpg;x.PNG;../../up\r\nbad.jpg;x.jpg;\r\nx.PNG;more\\é y.png;"
+    rows = "My pairs;;\r\nFirst;Second;Name\r\nx.jpg;x.PNG;../../up\r\n"
+    rows += "bad.jpg;x.jpg;\r\nx.PNG;more\\é y.png;"
     (folder / "pairs.csv").write_bytes(("\ufeff" + rows).encode())
     result = run("morph", "in/pairs.csv", "-o", "out", "--format", "midway", "--shape", "0.2")
     assert result.returncode == 1 and "bad.jpg" in result.stderr

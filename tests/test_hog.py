@@ -21,7 +21,10 @@ def plain_hog(grey, cell):
     pixels = np.pad(grey[: rows * cell, : columns * cell].astype(float), 1, "reflect")
     signed = np.zeros((rows, columns, 18))
     for y, x in itertools.product(range(rows * cell), range(columns * cell)):
-        across, down = pixels[y + 1, x + 2] - pixels[y + 1, x], pixels[y + 2, x + 1] - pixels[y, x + 1]
+        across, down = (
+            pixels[y + 1, x + 2] - pixels[y + 1, x],
+            pixels[y + 2, x + 1] - pixels[y, x + 1],
+        )
         lower, share = divmod(math.degrees(math.atan2(down, across)) % 360 / 20, 1)
         signed[y // cell, x // cell, int(lower) % 18] += math.hypot(across, down) * (1 - share)
         signed[y // cell, x // cell, int(lower + 1) % 18] += math.hypot(across, down) * share

@@ -4,7 +4,7 @@ import pytest
 
 import facelab
 from facelab.schemes import MIRRORED
-from facelab.training import datasets
+from facelab.training import labelled_faces
 from facelab.training.metrics import nme
 
 
@@ -62,7 +62,7 @@ def test_bad_boxes_are_refused(hopper, boxes):
 
 def test_points_stay_on_labelled_faces_cut_by_the_frame(data):
     errors = []
-    for face in datasets.faces_300w(data / "300w", "common")[::20]:
+    for face in labelled_faces.faces_300w(data / "300w", "common")[::20]:
         low, high = face.points.min(0), face.points.max(0)
         image = facelab.read_image(face.path)[:, : int(low[0] + 0.75 * (high - low)[0])]
         errors.append(min(nme(found.points, face.points) for found in facelab.landmarks(image)))

@@ -21,11 +21,11 @@ LIST = """<?xml version='1.0' encoding='ISO-8859-1'?>
 
 
 @pytest.mark.parametrize(("model", "limit"), [("resnet18", 0.03), ("imm58", 0.1), ("classic", 0.1)])
-@pytest.mark.parametrize(("scale", "place"), [(0.6, (80, 600)), (3.0, (900, 350))])
-def test_every_model_finds_the_nose_wherever_the_face_is(astronaut, model, limit, scale, place):
-    points = facelab.landmarks(astronaut)[0].points
+@pytest.mark.parametrize(("scale", "place"), [(0.4, (80, 600)), (2.0, (900, 350))])
+def test_every_model_finds_the_nose_wherever_the_face_is(hopper, model, limit, scale, place):
+    points = facelab.landmarks(hopper)[0].points
     matrix = similarity(points[30], place, scale)
-    face = facelab.nose(crop(astronaut, matrix, (1200, 700)), model)[0]
+    face = facelab.nose(crop(hopper, matrix, (1200, 700)), model)[0]
     # IMM's nose point lies at the base of the nose, near point 33.
     expected = apply(matrix, points[30] if model == "resnet18" else points[[30, 33]].mean(axis=0))
     assert face.points.shape == (1, 2)

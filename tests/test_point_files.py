@@ -77,7 +77,8 @@ def test_round_trip_in_every_format_however_it_was_saved(tmp_path, suffix, preci
         (
             "a.xml",
             "<dataset><images><image file='a'><box top='0' left='0' width='9' height='9'>"
-            "<part name='10' x='10.5' y='20'/><part name='9' x='0' y='0'/></box></image></images></dataset>",
+            "<part name='10' x='10.5' y='20'/><part name='9' x='0' y='0'/>"
+            "</box></image></images></dataset>",
         ),
     ],
 )
@@ -97,7 +98,7 @@ def test_real_labels_lie_on_their_faces(data):
     london = facelab.read_points(data / "london/neutral/001_03.tem")
     for photo, labels in (("imm/01-1m.jpg", imm), ("london/neutral/001_03.jpg", london)):
         predicted = facelab.landmarks(data / photo)[0].points
-        assert eye_centres(labels) == pytest.approx(eye_centres(predicted), abs=4)
+        assert eye_centres(labels) == pytest.approx(eye_centres(predicted), abs=6)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ def test_the_cnn_on_wider(data):
 def test_detectors_on_cmu_mit(data, model, target):
     scenes = datasets.cmu_mit(data / "sliding_window")
     ap = scoring.ap(scoring.on_cmu_mit(load_detector(model), scenes))
-    assert ap >= target and ap == pytest.approx(recorded(f"detector-{model}")["cmu_mit_ap"], abs=0.002)
+    assert ap >= target and ap == pytest.approx(
+        recorded(f"detector-{model}")["cmu_mit_ap"], abs=0.002
+    )
 
 
 @pytest.mark.parametrize(

@@ -108,11 +108,16 @@ def test_the_strip_and_the_mesh(astronaut, hopper):
 
 @pytest.mark.parametrize("background", [None, "transparent"])
 @pytest.mark.parametrize("suffix", [".gif", ".webp"])
-def test_animations_keep_their_pixels_and_their_time(tmp_path, astronaut, hopper, suffix, background):
+def test_animations_keep_their_pixels_and_their_time(
+    tmp_path, astronaut, hopper, suffix, background
+):
     frames = list(facelab.morph([astronaut, hopper], 12, (161, 201), background=background))
     facelab.write_video(tmp_path / f"a{suffix}", frames, 30)
     with PIL.Image.open(tmp_path / f"a{suffix}") as animation:
-        read = [(np.array(f.convert("RGBA")), f.info["duration"]) for f in PIL.ImageSequence.Iterator(animation)]
+        read = [
+            (np.array(f.convert("RGBA")), f.info["duration"])
+            for f in PIL.ImageSequence.Iterator(animation)
+        ]
         assert animation.info["loop"] == 0
     assert sum(duration for _, duration in read) == pytest.approx(400, abs=10)
     for frame, (pixels, _) in zip(frames, read, strict=True):

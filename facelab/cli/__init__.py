@@ -11,7 +11,9 @@ from facelab.cli.common import tell
 from facelab.errors import FacelabError
 
 app = typer.Typer(
-    help="Face detection, landmarks, morphs, mean faces and PCA.", add_completion=False, rich_markup_mode=None
+    help="Face detection, landmarks, morphs, mean faces and PCA.",
+    add_completion=False,
+    rich_markup_mode=None,
 )
 for commands in (faces, morphs, populations, components):
     app.add_typer(commands.app)

@@ -32,11 +32,15 @@ def eigenfaces(
     force: Force = False,
 ) -> None:
     """Write a sheet of the first eigenfaces or shape modes."""
-    write_picture(output, [], force, lambda: tiled(Population.load(population).eigenfaces(kind, count), 5))
+    write_picture(
+        output, [], force, lambda: tiled(Population.load(population).eigenfaces(kind, count), 5)
+    )
 
 
 @pca_app.command()
-def variance(output: Picture, population: Source = DEFAULT, kind: Kind = "colour", force: Force = False) -> None:
+def variance(
+    output: Picture, population: Source = DEFAULT, kind: Kind = "colour", force: Force = False
+) -> None:
     """Plot each component's share of the variance."""
     write_picture(output, [], force, lambda: Population.load(population).variance_plot(kind))
 
@@ -45,7 +49,8 @@ def variance(output: Picture, population: Source = DEFAULT, kind: Kind = "colour
 def vary(
     output: Picture,
     add: Annotated[
-        list[str], typer.Option(metavar="KIND:COMPONENT=SD", help="Like colour:1=2.5. Can be repeated.")
+        list[str],
+        typer.Option(metavar="KIND:COMPONENT=SD", help="Like colour:1=2.5. Can be repeated."),
     ],
     photo: AnyPhoto = None,
     population: Source = DEFAULT,
@@ -65,7 +70,9 @@ def vary(
 
 @pca_app.command()
 def animate(
-    output: Annotated[Path, typer.Option("--output", "-o", help="An .mp4, .gif, .webp or a folder.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="An .mp4, .gif, .webp or a folder.")
+    ],
     photo: AnyPhoto = None,
     kind: Kind = "colour",
     component: Component = 1,
@@ -109,7 +116,9 @@ def reconstruct(
 ) -> None:
     """Rebuild a photo from its first components."""
     loaded, image, own = opened(population, photo, points, face)
-    write_picture(output, [photo, points], force, lambda: loaded.reconstruct(image, components, kind, own))
+    write_picture(
+        output, [photo, points], force, lambda: loaded.reconstruct(image, components, kind, own)
+    )
 
 
 @pca_app.command()

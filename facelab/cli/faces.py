@@ -10,7 +10,17 @@ import typer
 import facelab
 from facelab import alignment, batches, detection, options
 from facelab.arrays import Floats, Image, size_of
-from facelab.cli.common import Batch, FaceNumber, Force, Photos, from_zero, is_folder, protect, shown, tell
+from facelab.cli.common import (
+    Batch,
+    FaceNumber,
+    Force,
+    Photos,
+    from_zero,
+    is_folder,
+    protect,
+    shown,
+    tell,
+)
 from facelab.errors import FacelabError, InputError
 from facelab.face import Face, count_in_words
 from facelab.io import results
@@ -33,7 +43,9 @@ Outputs = Annotated[
 ]
 Formats = Annotated[
     list[str] | None,
-    typer.Option("--format", help="What to write into a folder, such as pts or png. Can be repeated."),
+    typer.Option(
+        "--format", help="What to write into a folder, such as pts or png. Can be repeated."
+    ),
 ]
 PointModel = Annotated[str, typer.Option(help=f"{', '.join(MODELS)}, or your own .onnx file.")]
 MaxFaces = Annotated[int | None, typer.Option(help="Keep this many of the largest.")]
@@ -99,7 +111,9 @@ def align(
     ],
     size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT", help="The canvas.")] = "512x512",
     by: Annotated[str, typer.Option(help="eyes or procrustes.")] = "eyes",
-    kind: Annotated[str, typer.Option("--format", help="The pictures' format in a folder.")] = "png",
+    kind: Annotated[
+        str, typer.Option("--format", help="The pictures' format in a folder.")
+    ] = "png",
     own_points: Annotated[
         bool, typer.Option("--own-points", help="Use the point file beside each photo.")
     ] = False,
@@ -133,7 +147,9 @@ def align(
 
     def job(photo: Path) -> str:
         image, subject = subject_of(photo)
-        facelab.write_image(targets[photo], alignment.aligned(image, subject, canvas, by, reference))
+        facelab.write_image(
+            targets[photo], alignment.aligned(image, subject, canvas, by, reference)
+        )
         return subject.note
 
     batch = Batch()

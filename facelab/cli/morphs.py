@@ -140,7 +140,9 @@ def _kind(output: Path, kind: str | None, is_list: bool) -> str:
     fitting = [name for name, own in export.KINDS.items() if own == suffix]
     fitting += ["midway", "strip", "mesh"] if suffix in WRITABLE_SUFFIXES else []
     if not fitting:
-        raise InputError(f"{output}: it must end in .mp4, .gif, .webp, .png or .jpg, or be a folder")
+        raise InputError(
+            f"{output}: it must end in .mp4, .gif, .webp, .png or .jpg, or be a folder"
+        )
     if kind and kind not in fitting:
         raise InputError(f"{output}: this name doesn't suit --format {kind}")
     return kind or fitting[0]

@@ -25,7 +25,9 @@ Picture = Annotated[Path, typer.Option("--output", "-o", help="The picture to wr
 Source = Annotated[str, typer.Option("--population", help="london, imm, or your own .npz file.")]
 Group = Annotated[str | None, typer.Option(help="One group, in place of everyone.")]
 Labels = Annotated[Path | None, typer.Option(help="A CSV with each photo's groups and weight.")]
-OwnPoints = Annotated[bool, typer.Option("--own-points", help="Use the point file beside each photo.")]
+OwnPoints = Annotated[
+    bool, typer.Option("--own-points", help="Use the point file beside each photo.")
+]
 PointFile = Annotated[Path | None, typer.Option(help="The photo's point file.")]
 
 
@@ -66,7 +68,9 @@ def average(
 def caricature(
     photo: Photo,
     output: Picture,
-    strength: Annotated[float, typer.Option(help="0 changes nothing; -1 gives the mean's shape.")] = 0.5,
+    strength: Annotated[
+        float, typer.Option(help="0 changes nothing; -1 gives the mean's shape.")
+    ] = 0.5,
     population: Source = DEFAULT,
     group: Group = None,
     points: PointFile = None,
@@ -75,13 +79,17 @@ def caricature(
 ) -> None:
     """Exaggerate how a face's shape differs from the mean."""
     loaded, image, own = opened(population, photo, points, face)
-    write_picture(output, [photo, points], force, lambda: loaded.caricature(image, strength, group, own))
+    write_picture(
+        output, [photo, points], force, lambda: loaded.caricature(image, strength, group, own)
+    )
 
 
 @app.command()
 def transform(
     photo: Photo,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A picture, or a folder for a continuum.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A picture, or a folder for a continuum.")
+    ],
     source: Annotated[str, typer.Option("--from", help="The group to leave.")] = "neutral",
     target: Annotated[str, typer.Option("--to", help="The group to approach.")] = "smiling",
     shape: Annotated[float, typer.Option(help="How much of the difference in shape.")] = 1.0,
@@ -110,8 +118,12 @@ def build(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .npz file to write.")],
     labels: Labels = None,
     own_points: OwnPoints = False,
-    components: Annotated[int, typer.Option(help="The most to keep.")] = building.DEFAULT_COMPONENTS,
-    leave_out: Annotated[list[str] | None, typer.Option(help="A photo's name. Can be repeated.")] = None,
+    components: Annotated[
+        int, typer.Option(help="The most to keep.")
+    ] = building.DEFAULT_COMPONENTS,
+    leave_out: Annotated[
+        list[str] | None, typer.Option(help="A photo's name. Can be repeated.")
+    ] = None,
     statistics_only: Annotated[
         bool, typer.Option("--statistics-only", help="Keep nothing that could rebuild a member.")
     ] = False,
@@ -144,7 +156,9 @@ def info(population: Source = DEFAULT) -> None:
 
 
 @population_app.command()
-def mean(output: Picture, population: Source = DEFAULT, group: Group = None, force: Force = False) -> None:
+def mean(
+    output: Picture, population: Source = DEFAULT, group: Group = None, force: Force = False
+) -> None:
     """Write the mean face."""
     write_picture(output, [], force, lambda: Population.load(population).mean(group))
 
@@ -153,7 +167,9 @@ def mean(output: Picture, population: Source = DEFAULT, group: Group = None, for
 def warp(
     photo: Photo,
     output: Picture,
-    reverse: Annotated[bool, typer.Option("--reverse", help="Warp the mean into the face's geometry.")] = False,
+    reverse: Annotated[
+        bool, typer.Option("--reverse", help="Warp the mean into the face's geometry.")
+    ] = False,
     population: Source = DEFAULT,
     group: Group = None,
     points: PointFile = None,
@@ -166,12 +182,16 @@ def warp(
     write_picture(output, [photo, points], force, lambda: job(image, group, own))
 
 
-def opened(source: str, photo: Path, points: Path | None, face: int | None) -> tuple[Population, Image, Floats]:
+def opened(
+    source: str, photo: Path, points: Path | None, face: int | None
+) -> tuple[Population, Image, Floats]:
     population = Population.load(source)
     return population, *population.subject(photo, points, from_zero(face), tell)
 
 
-def write_picture(output: Path, inputs: list[Path | None], force: bool, make: Callable[[], Image]) -> None:
+def write_picture(
+    output: Path, inputs: list[Path | None], force: bool, make: Callable[[], Image]
+) -> None:
     check_writable(output)
     protect(filter(None, inputs), [output], force)
     facelab.write_image(output, make())

@@ -48,7 +48,9 @@ def window_features(windows: Image, cell: int) -> Floats:
     margin, inner = REACH * cell, slice(REACH, -REACH)
     padded = np.pad(windows, ((0, 0), (margin, margin), (margin, margin)), "symmetric")
     cells = features(padded.reshape(-1, padded.shape[2]), cell)
-    return cells.reshape(len(windows), -1, *cells.shape[1:])[:, inner, inner].reshape(len(windows), -1)
+    return cells.reshape(len(windows), -1, *cells.shape[1:])[:, inner, inner].reshape(
+        len(windows), -1
+    )
 
 
 def glyphs(template: Floats) -> Image:

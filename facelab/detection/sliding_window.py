@@ -81,12 +81,16 @@ class SlidingWindow:
         pending = []
         with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
             while (size * scale).min() + 2 * OVERHANG >= WINDOW:
-                grey = resize(grey, scaled_size(size, scale))
-                padded = cv2.copyMakeBorder(grey, *(OVERHANG,) * 4, cv2.BORDER_REPLICATE)
+                # Each level comes from the nearest halving. From the level before, it would blur.
+                while 2 * scale * size[0] <= grey.shape[1] and min(grey.shape) > 1:
+                    grey = resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
+                method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
+                level = cv2.resize(grey, scaled_size(size, scale), interpolation=method)
+                padded = cv2.copyMakeBorder(level, *(OVERHANG,) * 4, cv2.BORDER_REPLICATE)
                 rows = (len(padded) - WINDOW) // self.cell + 1
                 count = max(4 * len(self.template), BAND_PIXELS // padded.shape[1] // self.cell)
                 bands = [pool.submit(self._band, padded, t, count) for t in range(0, rows, count)]
-                pending.append((padded, size / size_of(grey), bands))
+                pending.append((padded, size / size_of(level), bands))
                 scale /= PYRAMID_STEP
             while pending:
                 padded, enlargement, bands = pending.pop(0)

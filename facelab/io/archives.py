@@ -28,7 +28,10 @@ def unpack(path: Path, folder: Path) -> None:
             files = {e: p for e, p in files.items() if p and not p[0].startswith("__MACOSX")}
             wrapped = len({p[0] for p in files.values()}) == 1 and min(map(len, files.values())) > 1
             for entry, parts in files.items():
-                with archive.open(entry) as source, free_name(folder, *parts[wrapped:]).open("wb") as out:
+                with (
+                    archive.open(entry) as source,
+                    free_name(folder, *parts[wrapped:]).open("wb") as out,
+                ):
                     shutil.copyfileobj(source, out)
     except InputError:
         raise

@@ -44,7 +44,11 @@ def read_image(source: ImageLike) -> Image:
 def with_alpha_kept(source: ImageLike) -> Image:
     """As `read_image`, but an RGBA array stays one."""
     is_rgba = isinstance(source, np.ndarray) and source.shape[2:] == (4,) and source.size > 0
-    return np.asarray(source) if is_rgba and np.asarray(source).dtype == np.uint8 else read_image(source)
+    return (
+        np.asarray(source)
+        if is_rgba and np.asarray(source).dtype == np.uint8
+        else read_image(source)
+    )
 
 
 @contextmanager

@@ -38,7 +38,9 @@ def as_json(result: Result) -> str:
         for face in result.faces
     ]
     header = {"format_version": FORMAT_VERSION, "image": result.name}
-    return json.dumps(header | {"width": result.size[0], "height": result.size[1], "faces": entries})
+    return json.dumps(
+        header | {"width": result.size[0], "height": result.size[1], "faces": entries}
+    )
 
 
 def as_csv(results: Sequence[Result], header: bool = True) -> str:

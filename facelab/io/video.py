@@ -96,7 +96,9 @@ def _encode(path: PathLike, scratch: Path, first: Image, rest: Iterator[Image], 
                 codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
                 codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
             else:
-                stream = container.add_stream("libwebp", rate, {"quality": "88", "compression_level": "1"})
+                stream = container.add_stream(
+                    "libwebp_anim", rate, {"quality": "88", "compression_level": "1"}
+                )
                 stream.width, stream.height, stream.pix_fmt = width, height, "bgra"
             for image in chain([first], rest):
                 growth = (0, stream.height - height, 0, stream.width - width)
@@ -132,4 +134,6 @@ def _write_gif(path: Path, images: Iterable[Image], fps: float) -> None:
     pictures = in_order(indexed, enumerate(images))
     first = next(pictures)
     disposal = 2 if "transparency" in first.info else 1
-    first.save(path, save_all=True, append_images=pictures, loop=0, disposal=disposal, optimize=False)
+    first.save(
+        path, save_all=True, append_images=pictures, loop=0, disposal=disposal, optimize=False
+    )

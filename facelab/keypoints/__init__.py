@@ -42,7 +42,9 @@ def landmarks(
     """
     loaded, pixels = load(model_path(model)), read_image(image)
     if head and loaded.point_count != POINT_COUNT:
-        raise InputError(f"the head outline follows 68 points, and {model} has {loaded.point_count}")
+        raise InputError(
+            f"the head outline follows 68 points, and {model} has {loaded.point_count}"
+        )
     faces = _place(loaded, pixels, boxes, max_faces)
     if not head:
         return faces

@@ -34,5 +34,6 @@ def predict_list(
         if not image.path.is_file():
             raise InputError(f"{image.path}: the image is missing")
     points = [loaded.place(read_image(i.path), i.faces[0].box[None]) for i in progress(images)]
-    rows = (f"{number},{value:.3f}\n" for number, value in enumerate(np.ravel(points).tolist()))
+    values: list[float] = np.ravel(points).tolist()
+    rows = (f"{number},{value:.3f}\n" for number, value in enumerate(values))
     write_text(output, "Id,Predicted\n" + "".join(rows))

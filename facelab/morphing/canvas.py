@@ -11,6 +11,8 @@ from facelab.schemes import POINT_COUNT, tilt
 
 # What a view keeps around the points, in their width and height: more above, for the forehead.
 _MARGINS = np.array([[-0.08, -0.35], [0.08, 0.08]])
+# What a view gives up to centre the face. A tilted photo would otherwise push it to one side.
+_CENTRING_COSTS = (0.4, 0.4, 0.01, 0.01)
 
 
 def aligned(
@@ -85,7 +87,7 @@ def _common_view(
     soft_rules = np.array([*photo_edges, *centring])
     overhang_cost = 4 * (1 + max(most_aspect, 1 / least_aspect))
     solution = optimize.linprog(
-        c=np.r_[1, 1, -1, -1, np.full(len(limits), overhang_cost), np.full(4, 0.01)],
+        c=np.r_[1, 1, -1, -1, np.full(len(limits), overhang_cost), _CENTRING_COSTS],
         A_ub=sparse.bmat(
             [[soft_rules, -sparse.eye(len(soft_rules))], [np.array(aspect_rules), None]]
         ),

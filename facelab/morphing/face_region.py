@@ -11,6 +11,8 @@ from facelab.schemes import BROWS, HAIRLINE, HEAD_POINT_COUNT, JAW, POINT_COUNT
 
 RING_POINTS, RING_GROWTH = 20, 1.35
 MEMBRANE_CELLS, EDGE_SAMPLES = 40, 64
+MOST_CONTRAST_GAIN = 1.3
+FADE = 0.03  # Makes the membrane fade towards the middle, where the colours are matched already.
 
 Window = tuple[slice, slice]
 
@@ -89,7 +91,7 @@ def blended(host: Image, face: Image, polygon: Floats) -> Image:
     known = coarse[y, x].clip(usual - 30, usual + 30)
     cells = np.dstack(np.meshgrid(*[np.arange(MEMBRANE_CELLS) + 0.5] * 2))
     weights = (((cells[:, :, None] - edge) ** 2).sum(axis=-1) + 4) ** -1.5
-    membrane = (weights @ known / weights.sum(axis=-1, keepdims=True)).astype(np.float32)
+    membrane = (weights @ known / (weights.sum(axis=-1, keepdims=True) + FADE)).astype(np.float32)
     change = (cv2.resize(membrane, size) - difference) * mask(polygon, size, 0.22)[..., None]
     result = host.copy()
     result[window] = cv2.add(host[window], change, dtype=cv2.CV_8U)
@@ -114,6 +116,10 @@ def recoloured(image: Image, own: Floats, wanted: Floats) -> Image:
         return image
     curves = []
     for (low, high), target in zip(own.T.clip(1, 253), wanted.T, strict=True):
-        curve = PchipInterpolator([0, low, max(high, low + 1), 255], [0, *target, 255])
+        high = max(high, low + 1)
+        # Stretching a flatly lit face any further would turn its shadows black.
+        half = min(np.ptp(target), MOST_CONTRAST_GAIN * (high - low)) / 2
+        levels = [0, target.mean() - half, target.mean() + half, 255]
+        curve = PchipInterpolator([0, low, high, 255], levels)
         curves.append(curve(np.arange(256)))
     return cv2.LUT(image, np.dstack(curves).round().astype(np.uint8))

@@ -68,6 +68,7 @@ class Morph:
         self._host = HOSTS.get(background) if isinstance(background, str) else None
         self._backdrop = None if self._host is not None else _colour(background)
         self._sources = _as_list(images)
+        match_colour = match_colour or self._host is not None
         subjects, self._skins = self._read(points, faces, head, match_colour)
         self.notes = [subject.note for subject in subjects if subject.note]
 
@@ -119,7 +120,10 @@ class Morph:
         match_colour: bool,
     ) -> tuple[list[Subject], list[Floats]]:
         count = len(self._sources)
-        given, chosen = options.one_each("points", points, count), options.one_each("faces", faces, count)
+        given, chosen = (
+            options.one_each("points", points, count),
+            options.one_each("faces", faces, count),
+        )
         subjects: dict[int, Subject] = {}
         skins = {}
         # Given points come first: predicted ones then get a head outline only if those have one.
@@ -148,7 +152,7 @@ class Morph:
         if latest is None or latest[0] != (first, second):
             shapes = np.array([self.points[first], self.points[second]])
             # A head point beyond the canvas would drag in pixels that aren't there.
-            kept = ((shapes >= 0) & (shapes < self.size)).all(axis=(0, 2))
+            kept = np.array(((shapes >= 0) & (shapes < self.size)).all(axis=(0, 2)))
             kept[: self._core_count] = True
             mesh = build_mesh(shapes[0, kept], shapes[1, kept], self.size)
             latest = (first, second), Transition(self._placed(first), self._placed(second), mesh)
@@ -197,7 +201,9 @@ def morph(
     return Morph(images, size, points, align, **look).frames(frames, hold, easing, repeat)
 
 
-def midway(images: Sequence[ImageLike], shape: float = 0.5, colour: float = 0.5, **look: Any) -> Image:
+def midway(
+    images: Sequence[ImageLike], shape: float = 0.5, colour: float = 0.5, **look: Any
+) -> Image:
     """A mix of two photos. `Morph` explains the options."""
     return Morph(images, **look).midway(shape, colour)
 

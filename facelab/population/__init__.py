@@ -53,7 +53,9 @@ class Population(Statistics):
             return _shipped(checkpoint.locate(SHIPPED[source.lower()]))
         if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() != ".npz":
             names = ", ".join(map(repr, SHIPPED))
-            raise InputError(f"a population is one of {names}, or an .npz file, not {str(source)!r}")
+            raise InputError(
+                f"a population is one of {names}, or an .npz file, not {str(source)!r}"
+            )
         return cls(**storage.read(Path(source)))
 
     save = storage.save
@@ -78,7 +80,10 @@ class Population(Statistics):
 
 
 def caricature(
-    image: ImageLike, strength: float = 0.5, population: PathLike | Population = DEFAULT, **more: Any
+    image: ImageLike,
+    strength: float = 0.5,
+    population: PathLike | Population = DEFAULT,
+    **more: Any,
 ) -> Image:
     """`Population.caricature`, by default against the London set."""
     return Population.load(population).caricature(image, strength, **more)

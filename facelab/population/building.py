@@ -11,15 +11,25 @@ import numpy as np
 from facelab import alignment, options
 from facelab.arrays import Floats, Image, Size
 from facelab.errors import InputError
-from facelab.geometry import apply, corners, crop, scaled_size, similarity
+from facelab.geometry import apply, corners, crop, resize, scaled_size, similarity
 from facelab.io.images import read_image
 from facelab.morphing import face_region
 from facelab.parallel import in_order
 from facelab.population import pca
-from facelab.population.members import Groups, Member, Photos, Points, Progress, Tell, find_members, quietly, warn
+from facelab.population.members import (
+    Groups,
+    Member,
+    Photos,
+    Points,
+    Progress,
+    Tell,
+    find_members,
+    quietly,
+    warn,
+)
 from facelab.population.statistics import Mean, covering, in_shape, unaligned, value_channel
 
-TEXTURE_SIDE = 256
+TEXTURE_SIDE, SURROUND_SIZE = 256, (80, 80)
 DEFAULT_COMPONENTS = 300
 
 
@@ -82,9 +92,14 @@ def statistics_of(
     progress: Progress,
 ) -> dict[str, Any]:
     """The fields of `Statistics`."""
-    components, size = options.whole_number("components", components, 1, 5000), alignment.DEFAULT_SIZE
+    components, size = (
+        options.whole_number("components", components, 1, 5000),
+        alignment.DEFAULT_SIZE,
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        members = find_members(photos, points, groups, weights, leave_out, Path(scratch), tell, progress)
+        members = find_members(
+            photos, points, groups, weights, leave_out, Path(scratch), tell, progress
+        )
         if len(members) < 2:
             raise InputError("a population needs at least two photos with a face, and there is one")
         shape, fitted = _mean_shape(members, size)
@@ -101,11 +116,13 @@ def statistics_of(
         sums, plain = {name: Sum(size) for name in (None, *names)}, Sum(frame)
         colours = np.empty((len(members), 3 * face_mask.sum()), np.uint8)
         values = np.empty((len(members), frame[0] * frame[1]), np.uint8)
+        canvases = np.empty((len(members), *SURROUND_SIZE, 3), np.uint8)
         stream = progress(in_order(pictures, members), "Averaging", len(members))
         for row, (member, (texture, small, face)) in enumerate(zip(members, stream, strict=True)):
             for name in sums.keys() & {None, *member.groups}:
                 sums[name].add(texture, member.weight)
             plain.add(small, 1)
+            canvases[row] = resize(texture, SURROUND_SIZE)
             colours[row], values[row] = face, value_channel(small).ravel()
 
     amounts = np.array([member.weight for member in members])
@@ -115,11 +132,14 @@ def statistics_of(
         means[name] = Mean(total.mean(), np.average(fitted, 0, amounts * belongs), belongs)
     raw = np.array([raw_shape(m.subject.points, m.subject.size, photo_size) for m in members])
     data = {"colour": colours, "classic": values, "procrustes": fitted, "raw": raw}
+    pcas = {k: pca.fit(rows.reshape(len(members), -1), components) for k, rows in data.items()}
+    scores = pcas["colour"].scores.astype(np.float32)
     whole = means.pop(None)
     return {
         "whole": Mean(whole.texture, shape, whole.members),
         "groups": means,
-        "pcas": {k: pca.fit(rows.reshape(len(members), -1), components) for k, rows in data.items()},
+        "pcas": pcas,
+        "surrounds": np.tensordot(scores.T / (len(members) - 1), canvases, 1).astype(np.float16),
         "face_frame": face_frame,
         "face_mask": face_mask,
         "unaligned": plain.mean(),
@@ -129,7 +149,12 @@ def statistics_of(
 
 def face_values(texture: Image, frame: Floats, mask: Floats) -> Floats:
     """What the "colour" components are made of: the face's pixels, in the mean shape."""
-    return crop(texture, frame, mask.shape[::-1], cv2.BORDER_REPLICATE).reshape(-1, 3).compress(mask.ravel(), 0).ravel()
+    return (
+        crop(texture, frame, mask.shape[::-1], cv2.BORDER_REPLICATE)
+        .reshape(-1, 3)
+        .compress(mask.ravel(), 0)
+        .ravel()
+    )
 
 
 def raw_shape(points: Floats, size: Size, frame: Size) -> Floats:

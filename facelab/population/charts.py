@@ -22,7 +22,9 @@ def variance_plot(population: Statistics, kind: str = "colour") -> Image:
     return plots.rendered(figure)
 
 
-def scatter_plot(population: Statistics, kind: str = "colour", scores: Floats | None = None) -> Image:
+def scatter_plot(
+    population: Statistics, kind: str = "colour", scores: Floats | None = None
+) -> Image:
     """The members on the first two components, and a star for a photo's `scores` from `project`."""
     from facelab import plots
 
@@ -34,9 +36,12 @@ def scatter_plot(population: Statistics, kind: str = "colour", scores: Floats | 
     ]
     labels = np.array(memberships if len(set(memberships)) <= MOST_COLOURS else [""] * len(places))
     for label in sorted(set(labels)):
-        panel.scatter(*places[labels == label].T, s=14, alpha=0.7, label=plots.literal(label) or "members")
+        x, y = places[labels == label].T
+        panel.scatter(x, y, s=14, alpha=0.7, label=plots.literal(label) or "members")
     if scores is not None:
-        panel.scatter(*scores[:2], s=260, c="gold", marker="*", edgecolors="black", label="the photo")
+        panel.scatter(
+            scores[0], scores[1], s=260, c="gold", marker="*", edgecolors="black", label="the photo"
+        )
     panel.set(xlabel="component 1, in standard deviations", ylabel="component 2")
     panel.legend(fontsize="small")
     return plots.rendered(figure)

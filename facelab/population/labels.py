@@ -40,22 +40,31 @@ def read_labels(
         if not members:
             tell(f"{path}: line {line}: there is no photo {key!r}")
         elif len(members) > 1 and _is_file(key):
-            raise InputError(f"{path}: line {line}: several photos are called {key}; add the folder")
+            raise InputError(
+                f"{path}: line {line}: several photos are called {key}; add the folder"
+            )
         for member in members:
             matched = True
-            groups[member] += [names[n, c.casefold()] for n, c in enumerate(cells) if (n, c.casefold()) in names]
+            groups[member] += [
+                names[n, c.casefold()] for n, c in enumerate(cells) if (n, c.casefold()) in names
+            ]
             if weight_column is not None:
                 try:
                     weights[member] = number(cells[weight_column])
                 except (ValueError, IndexError) as error:
                     raise InputError(f"{path}: line {line}: the weight must be a number") from error
     if not matched:
-        raise InputError(f"{path}: no row names one of the photos; expected rows like 'a.jpg,smiling'")
+        raise InputError(
+            f"{path}: no row names one of the photos; expected rows like 'a.jpg,smiling'"
+        )
     return groups, None if weight_column is None else weights
 
 
 def _group_names(
-    rows: list[Row], headings: list[str], other_columns: set[int | None], tell: Callable[[str], None]
+    rows: list[Row],
+    headings: list[str],
+    other_columns: set[int | None],
+    tell: Callable[[str], None],
 ) -> dict[tuple[int, str], str]:
     """The group for each column and value. A value that two columns share gets its heading."""
     columns: dict[int, dict[str, str]] = defaultdict(dict)
@@ -70,7 +79,9 @@ def _group_names(
             del columns[column]
     uses = Counter(value for values in columns.values() for value in values)
     return {
-        (column, value): f"{titles[column]}={name}" if uses[value] > 1 and column in titles else name
+        (column, value): f"{titles[column]}={name}"
+        if uses[value] > 1 and column in titles
+        else name
         for column, values in columns.items()
         for value, name in values.items()
     }

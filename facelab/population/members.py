@@ -60,7 +60,10 @@ def find_members(
     """A photo that can't be used is told and left out. No pixels are kept."""
     sources, names, labels = _listed(photos, scratch)
     if isinstance(groups, str | os.PathLike):
-        paths = [Path(s if isinstance(s, str | os.PathLike) else n) for s, n in zip(sources, names, strict=True)]
+        paths = [
+            Path(s if isinstance(s, str | os.PathLike) else n)
+            for s, n in zip(sources, names, strict=True)
+        ]
         read, listed_weights = read_labels(groups, paths, tell)
         labels = [own + more for own, more in zip(labels, read, strict=True)]
         weights = listed_weights if weights is None else weights
@@ -69,7 +72,11 @@ def find_members(
         labels = [[str(g) for g in np.ravel([] if entry is None else entry)] for entry in entries]
     if len(every_group := {group for own in labels for group in own}) > MOST_GROUPS:
         raise InputError(f"the labels make {len(every_group)} groups; the most is {MOST_GROUPS}")
-    amounts = [1.0] * len(sources) if weights is None else options.one_each("weights", weights, len(sources))
+    amounts = (
+        [1.0] * len(sources)
+        if weights is None
+        else options.one_each("weights", weights, len(sources))
+    )
     amounts = [options.number("a weight", amount, 0, 1e9) for amount in amounts]
     from_files = isinstance(points, str) and options.choice("points", points, {"files": True})
     given = options.one_each("points", None if from_files else points, len(sources))
@@ -104,7 +111,9 @@ def _listed(photos: Photos, scratch: Path) -> tuple[list[ImageLike], list[str], 
         raise InputError("expected a folder or a list of photos, not one picture")
     entries: list[tuple[ImageLike, Path]] = []
     one_shot = isinstance(photos, Iterator)
-    for number, photo in enumerate([photos] if isinstance(photos, str | os.PathLike) else photos, 1):
+    for number, photo in enumerate(
+        [photos] if isinstance(photos, str | os.PathLike) else photos, 1
+    ):
         if isinstance(photo, str | os.PathLike):
             path = Path(photo)
             if path.suffix.lower() == ".zip":

@@ -32,7 +32,9 @@ RANDOM_COMPONENTS = 30
 Amounts = Mapping[str, Sequence[float] | Mapping[int, float]]
 
 
-def eigenfaces(population: Statistics, kind: str = "colour", count: int | None = None) -> list[Image]:
+def eigenfaces(
+    population: Statistics, kind: str = "colour", count: int | None = None
+) -> list[Image]:
     """The first components as pictures in which mid-grey is no change; by default up to 20.
 
     A shape mode is drawn as the shape at -3 standard deviations in blue, and at +3 in red.
@@ -41,10 +43,14 @@ def eigenfaces(population: Statistics, kind: str = "colour", count: int | None =
     pca, pictures = population.pca(kind, needed), []
     for component, deviation in zip(pca.components[: count or 20], pca.deviations, strict=False):
         if kind in SHAPE_KINDS:
-            pictures.append(_both_ends(pca.mean.reshape(-1, 2), 3 * deviation * component.reshape(-1, 2)))
+            pictures.append(
+                _both_ends(pca.mean.reshape(-1, 2), 3 * deviation * component.reshape(-1, 2))
+            )
             continue
         levels = component * 127 / max(np.quantile(np.abs(component), 0.998), 1e-12)
-        pictures.append(read_image((_picture(population, kind, levels) + 128).clip(0, 255).astype(np.uint8)))
+        pictures.append(
+            read_image((_picture(population, kind, levels) + 128).clip(0, 255).astype(np.uint8))
+        )
     return pictures
 
 
@@ -56,7 +62,8 @@ def vary(
     face: int | None = None,
 ) -> Image:
     """The mean face, or a photo, with components added: `{"colour": {0: 2.0}, "raw": [0, -1]}`."""
-    offsets = {kind: _offset(population, kind, scores) for kind, scores in amounts.items()}
+    scores = {kind: _scores(population, kind, own) for kind, own in amounts.items()}
+    offsets = {kind: population.pcas[kind].offset(own) for kind, own in scores.items()}
     if image is not None:
         pixels, own = population.subject(image, points, face)
     elif "classic" in offsets:  # These components know where the faces were in the photos.
@@ -65,15 +72,17 @@ def vary(
         pixels, own = population.whole.texture, population.whole.shape
     result = pixels.copy()
     if "colour" in offsets and offsets["colour"].any():
-        change = _on_canvas(population, _picture(population, "colour", offsets["colour"]), 0.15)
-        window, change = population.spread_over(change[..., :3] * change[..., 3:], own, size_of(result))
+        change = _colour_change(population, scores["colour"], whole_canvas=image is None)
+        window, change = population.spread_over(change, own, size_of(result))
         result[window] = cv2.add(result[window], change, dtype=cv2.CV_8U)
     if "classic" in offsets:
         change = _over_photo(population, offsets["classic"], result)
         result = _with_value(result, value_channel(result) + change)
     travel = np.zeros_like(own)
     for kind in offsets.keys() & SHAPE_KINDS:
-        mean, step = (v.reshape(-1, 2)[: len(own)] for v in (population.pcas[kind].mean, offsets[kind]))
+        mean, step = (
+            v.reshape(-1, 2)[: len(own)] for v in (population.pcas[kind].mean, offsets[kind])
+        )
         travel += step @ fit_core(mean, own)[:2, :2].T
     return face_region.reshaped(result, own, own + travel) if travel.any() else result
 
@@ -90,7 +99,7 @@ def animate(
 ) -> Iterator[Image]:
     """One swing of a component, from 0 to `reach` standard deviations, to minus that and back."""
     frames = options.whole_number("frames", frames, 2, 10_000)
-    _offset(population, kind, {component: reach})
+    _scores(population, kind, {component: reach})
     if image is not None:
         image, points = population.subject(image, points, face)
     swing = reach * np.sin(2 * np.pi * np.arange(frames) / frames)
@@ -103,7 +112,9 @@ def random_amounts(population: Statistics, seed: int | None = None) -> dict[str,
     rng = np.random.default_rng(seed)
     counts = {kind: len(population.pca(kind).deviations) for kind in ("colour", "procrustes")}
     return {
-        kind: (0.8 * rng.normal(size=min(count, RANDOM_COMPONENTS)).clip(-2.5, 2.5)).round(1).tolist()
+        kind: (0.8 * rng.normal(size=min(count, RANDOM_COMPONENTS)).clip(-2.5, 2.5))
+        .round(1)
+        .tolist()
         for kind, count in counts.items()
     }
 
@@ -122,7 +133,9 @@ def project(
     """A photo's score on each component, in standard deviations."""
     pca = population.pca(kind)
     if kind == "classic":
-        return pca.project(value_channel(unaligned(read_image(image), size_of(population.unaligned))))
+        return pca.project(
+            value_channel(unaligned(read_image(image), size_of(population.unaligned)))
+        )
     pixels, own = population.subject(image, points, face)
     if kind == "colour":
         texture = in_shape(pixels, own, population.whole.shape, population.size)
@@ -152,7 +165,9 @@ def reconstruct(
     scores = project(population, pixels, kind, own)
     values = pca.mean + pca.offset(scores[:components])
     if kind in SHAPE_KINDS:
-        shape, all_of_it = (v.reshape(-1, 2)[: len(own)] for v in (values, pca.mean + pca.offset(scores)))
+        shape, all_of_it = (
+            v.reshape(-1, 2)[: len(own)] for v in (values, pca.mean + pca.offset(scores))
+        )
         return face_region.reshaped(pixels, own, apply(fit_core(all_of_it, own), shape))
     layer = _on_canvas(population, _picture(population, kind, values), 0.06)
     window, layer = population.spread_over(layer, own, size_of(pixels))
@@ -170,8 +185,13 @@ def drivers(
     if not population.names:
         raise InputError("this population holds statistics only; build one from your own photos")
     scores = population.pca(kind, component + 1).scores[:, component]
-    order = np.argsort(-np.abs(scores), kind="stable")[: options.whole_number("count", count, 1, 1_000_000)]
-    return [(population.names[n], float(scores[n]), float(scores[n] ** 2 / (scores @ scores))) for n in order]
+    order = np.argsort(-np.abs(scores), kind="stable")[
+        : options.whole_number("count", count, 1, 1_000_000)
+    ]
+    return [
+        (population.names[n], float(scores[n]), float(scores[n] ** 2 / (scores @ scores)))
+        for n in order
+    ]
 
 
 def describe_drivers(population: Statistics, kind: str, component: int) -> str:
@@ -180,12 +200,31 @@ def describe_drivers(population: Statistics, kind: str, component: int) -> str:
     return f"Component {component + 1}: {listed}"
 
 
-def _offset(population: Statistics, kind: str, amounts: Sequence[float] | Mapping[int, float]) -> Floats:
+def _scores(
+    population: Statistics, kind: str, amounts: Sequence[float] | Mapping[int, float]
+) -> Floats:
     by_index = dict(amounts if isinstance(amounts, Mapping) else enumerate(amounts))
-    scores = np.zeros(1 + max((options.whole_number("component", n, 0, 10_000) for n in by_index), default=-1))
+    scores = np.zeros(
+        1 + max((options.whole_number("component", n, 0, 10_000) for n in by_index), default=-1)
+    )
     for index, amount in by_index.items():
         scores[index] = options.number("an amount", amount, -MOST_DEVIATIONS, MOST_DEVIATIONS)
-    return population.pca(kind, len(scores)).offset(scores)
+    population.pca(kind, len(scores))
+    return scores
+
+
+def _colour_change(population: Statistics, scores: Floats, whole_canvas: bool) -> Floats:
+    """The components cover the face. Hair, ears and neck follow, or it would look like a mask."""
+    face = _picture(population, "colour", population.pcas["colour"].offset(scores))
+    face, opacity = np.split(_on_canvas(population, face, 0.15), [3], axis=2)
+    used = np.flatnonzero(scores)
+    around = np.tensordot(scores[used], population.surrounds[used], 1).astype(np.float32)
+    around = cv2.resize(around, population.size)
+    if not whole_canvas:  # A photo's background is its own.
+        head = cv2.convexHull(population.whole.shape.astype(np.float32))[:, 0]
+        head += 0.1 * (head - head.mean(axis=0))
+        around *= face_region.mask(head, population.size, 0.2)[..., None]
+    return cv2.blendLinear(face, around, opacity.copy(), 1 - opacity)
 
 
 def _picture(population: Statistics, kind: str, values: Floats) -> Floats:
@@ -210,7 +249,9 @@ def _both_ends(mean: Floats, step: Floats) -> Image:
 
 def _on_canvas(population: Statistics, picture: Floats, feather: float) -> Floats:
     """A "colour" picture on the canvas, with an opacity that fades towards the face's edge."""
-    placed = crop(picture, np.linalg.inv(population.face_frame), population.size, cv2.BORDER_REPLICATE)
+    placed = crop(
+        picture, np.linalg.inv(population.face_frame), population.size, cv2.BORDER_REPLICATE
+    )
     outline = face_region.outline(population.whole.shape)
     inner = outline + 0.02 * (outline.mean(axis=0) - outline)
     return np.dstack([placed, face_region.mask(inner, population.size, feather)])

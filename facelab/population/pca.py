@@ -25,7 +25,9 @@ class Pca:
 
     def project(self, values: Floats) -> Floats:
         """A sample's scores, in standard deviations."""
-        return self.components @ (values.ravel() - self.mean).astype(self.mean.dtype) / self.deviations
+        return (
+            self.components @ (values.ravel() - self.mean).astype(self.mean.dtype) / self.deviations
+        )
 
     def offset(self, scores: Floats) -> Floats:
         """The change from the mean that the first components' scores stand for."""

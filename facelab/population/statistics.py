@@ -36,6 +36,8 @@ class Statistics:
     pcas: dict[str, Pca] = field(repr=False)  # By kind.
     face_frame: Floats  # The map from the canvas to the frame of the "colour" components.
     face_mask: Floats = field(repr=False)  # Booleans: the pixels of that frame that they cover.
+    # A small picture for each: how the whole canvas changes with a standard deviation of it.
+    surrounds: Floats = field(repr=False)
     unaligned: Image = field(repr=False)  # The photos' plain mean, in the "classic" frame.
     names: list[str] = field(repr=False)  # The members' files; empty if they aren't disclosed.
     credit: str = ""
@@ -72,7 +74,11 @@ class Statistics:
         return pca
 
     def subject(
-        self, image: ImageLike, points: PointsLike | None = None, face: int | None = None, tell: Callable[[str], None] | None = None
+        self,
+        image: ImageLike,
+        points: PointsLike | None = None,
+        face: int | None = None,
+        tell: Callable[[str], None] | None = None,
     ) -> tuple[Image, Floats]:
         """A photo's pixels, and its points in this population's scheme."""
         count = len(self.whole.shape)
@@ -84,18 +90,21 @@ class Statistics:
         if len(found.points) != count:
             advice = "; give its point file" if points is None else ""
             raise InputError(
-                f"{found.name} has {len(found.points)} points, but the population has {count}{advice}"
+                f"{found.name} has {len(found.points)} points, "
+                f"but the population has {count}{advice}"
             )
         return pixels, found.points
 
     def onto_canvas(self, points: Floats) -> Floats:
         return fit_core(points, self.whole.shape)
 
-    def spread_over(self, picture: Floats, points: Floats, size: Size) -> tuple[tuple[slice, slice], Floats]:
-        """Lay a float picture in the mean shape over a face: a window of its photo, and the values."""
+    def spread_over(
+        self, picture: Floats, points: Floats, size: Size
+    ) -> tuple[tuple[slice, slice], Floats]:
+        """Lay floats in the mean shape over a face. Gives a window of its photo, and them."""
         matrix = self.onto_canvas(points)
         warped = warp(picture, self.whole.shape, apply(matrix, points))
-        reach = points.mean(axis=0) + 1.6 * (points - points.mean(axis=0))
+        reach = points.mean(axis=0) + 4 * (points - points.mean(axis=0))
         window, corner = window_around(reach, size)
         back = similarity(corner, (0, 0)) @ np.linalg.inv(matrix)
         extent = (window[1].stop - window[1].start, window[0].stop - window[0].start)

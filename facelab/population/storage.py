@@ -27,7 +27,8 @@ def save(population: Statistics, path: PathLike, statistics_only: bool = False) 
         raise InputError(f"{path}: a population's name must end in .npz")
     means = [population.whole, *population.groups.values()]
     if statistics_only and (
-        len(population) < LEAST_SHARED_MEMBERS or min(m.members.sum() for m in means) < LEAST_SHARED_GROUP
+        len(population) < LEAST_SHARED_MEMBERS
+        or min(m.members.sum() for m in means) < LEAST_SHARED_GROUP
     ):
         raise InputError(
             f"statistics hide no one among fewer than {LEAST_SHARED_MEMBERS} photos, "
@@ -39,14 +40,23 @@ def save(population: Statistics, path: PathLike, statistics_only: bool = False) 
     arrays |= {name: getattr(population, name) for name in ("face_frame", "face_mask", "unaligned")}
     for part in ("texture", "shape", "members"):
         arrays[part] = np.array([getattr(mean, part) for mean in means])
+    kept = slice(SHARED_COMPONENTS if statistics_only else None)
+    arrays["surrounds"] = population.surrounds[kept]
     for kind, pca in population.pcas.items():
-        kept = slice(SHARED_COMPONENTS if statistics_only else None)
         components = pca.components[kept]
         if kind in TEXTURE_KINDS:  # Their length is 1, so loading restores the scale.
             components = components / np.abs(components).max(axis=1, keepdims=True)
-            components = (127 * components).round().astype(np.int8) if statistics_only else components.astype(np.float16)
+            components = (
+                (127 * components).round().astype(np.int8)
+                if statistics_only
+                else components.astype(np.float16)
+            )
         scores = pca.scores[:, :SHARED_SCORES] if statistics_only else pca.scores
-        stored = vars(pca) | {"components": components, "deviations": pca.deviations[kept], "scores": scores}
+        stored = vars(pca) | {
+            "components": components,
+            "deviations": pca.deviations[kept],
+            "scores": scores,
+        }
         arrays |= {f"{kind}_{name}": value for name, value in stored.items()}
     write = np.savez_compressed if statistics_only else np.savez
     with replacing(path) as scratch, scratch.open("wb") as file:
@@ -66,6 +76,7 @@ def read(path: Path) -> dict[str, Any]:
             fields = {name: saved[name] for name in ("face_frame", "face_mask", "unaligned")}
             fields |= {
                 "whole": whole,
+                "surrounds": saved["surrounds"],
                 "groups": dict(zip(map(str, header["groups"]), groups, strict=True)),
                 "pcas": {kind: _pca(saved, kind) for kind in (*TEXTURE_KINDS, *SHAPE_KINDS)},
                 "names": [str(name) for name in header["names"]],
@@ -90,10 +101,14 @@ def _pca(saved: Any, kind: str) -> Pca:
 
 def _check(population: Statistics) -> None:
     shape, pictures = population.whole.shape, (population.whole.texture, population.unaligned)
-    lengths = {"colour": 3 * population.face_mask.sum(), "classic": population.unaligned.size // 3}
+    lengths = {
+        "colour": 3 * int(population.face_mask.sum()),
+        "classic": population.unaligned.size // 3,
+    }
     lengths |= {"procrustes": shape.size, "raw": shape.size + 8}
-    sound = shape.shape[1:] == (2,) and np.isfinite(shape).all()
+    sound = shape.shape[1:] == (2,) and bool(np.isfinite(shape).all())
     sound = sound and all(p.dtype == np.uint8 and p.shape[2:] == (3,) for p in pictures)
+    sound = sound and len(population.surrounds) == len(population.pcas["colour"].deviations)
     for kind, pca in population.pcas.items():
         sound = sound and pca.components.shape == (len(pca.deviations), lengths[kind])
         sound = sound and len(pca.mean) == lengths[kind] and len(pca.scores) == len(population)

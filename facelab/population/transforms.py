@@ -89,7 +89,7 @@ def transform(
         travel = travel[:POINT_COUNT]
     result, moved = _moved(pixels, own, shape * travel)
     if texture:
-        change = cv2.subtract(end.texture, start.texture, dtype=cv2.CV_32F)
+        change: Floats = cv2.subtract(end.texture, start.texture, dtype=cv2.CV_32F)
         outline = face_region.outline(population.whole.shape, STILL_ABOVE)
         change *= texture * face_region.mask(outline, population.size, 0.2)[..., None]
         window, change = population.spread_over(change, moved, size_of(result))
@@ -113,7 +113,9 @@ def continuum(
     start = options.number("start", start, -MOST_AMOUNT, 1)
     shares = np.linspace(start, 1, options.whole_number("steps", steps, 2, 1000))
     pixels, own = population.subject(image, points, face)
-    return (transform(population, pixels, source, target, k * shape, k * texture, own) for k in shares)
+    return (
+        transform(population, pixels, source, target, k * shape, k * texture, own) for k in shares
+    )
 
 
 def _moved(image: Image, points: Floats, travel: Floats) -> tuple[Image, Floats]:

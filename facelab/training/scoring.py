@@ -20,7 +20,6 @@ AP_THRESHOLD = 0.02
 CURVE_POINTS = 40
 
 
-
 @dataclass(frozen=True)
 class SceneResult:
     scene: Scene

@@ -54,7 +54,9 @@ def build() -> None:
         return gr.update(choices=JOBS[name], value=JOBS[name][0]), gr.update(visible=sized)
 
     job.change(fit_controls, job, [kind, size], api_visibility="private")
-    run.click(batch, [files, job, kind, size], [result, status], preprocess=False, show_progress_on=result)
+    run.click(
+        batch, [files, job, kind, size], [result, status], preprocess=False, show_progress_on=result
+    )
 
 
 def batch(
@@ -71,7 +73,12 @@ def batch(
         source, target = Path(scratch, "in"), Path(scratch, "out")
 
         def plain(message: object) -> str:
-            return str(message).replace(f"{source}/", "").replace(str(source), "The upload").replace(f"{target}/", "")
+            return (
+                str(message)
+                .replace(f"{source}/", "")
+                .replace(str(source), "The upload")
+                .replace(f"{target}/", "")
+            )
 
         try:
             options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
@@ -79,7 +86,9 @@ def batch(
             gather(uploads, source)
             plan = _pairs if job == "Morph pairs" else _photos
             items, work = plan(source, target, job, kind, canvas)
-            outcomes = [o for _, o in progress.tqdm(batches.attempts(work, items), total=len(items))]
+            outcomes = [
+                o for _, o in progress.tqdm(batches.attempts(work, items), total=len(items))
+            ]
         except FacelabError as error:
             yield None, problem(f"{plain(error)}.")
             return

@@ -8,7 +8,15 @@ import gradio as gr
 from facelab.keypoints import MODELS, model_path
 from facelab.keypoints.model import load
 from facelab.schemes import NOSE_POINT
-from facelab.ui import batch_tab, detection_tab, landmarks_tab, nose_tab, pca_tab, populations, transform_tab
+from facelab.ui import (
+    batch_tab,
+    detection_tab,
+    landmarks_tab,
+    nose_tab,
+    pca_tab,
+    populations,
+    transform_tab,
+)
 from facelab.ui.server import DELETE_CACHE, MAX_QUEUE
 from facelab.ui.studio import tab as morph_tab
 
@@ -23,7 +31,7 @@ def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
         if load(model_path(path)).point_count in NOSE_POINT:
             nose_models[name] = path
     with gr.Blocks(title="facelab", analytics_enabled=False, delete_cache=DELETE_CACHE) as app:
-        gr.Markdown("# facelab\nFind faces and their landmarks, morph them, average them and take them apart.")
+        gr.Markdown("# facelab\nFind faces and their landmarks; morph, average and analyse them.")
         shared = populations.Shared()
         with gr.Tab("Face detection"):
             detection_tab.build()

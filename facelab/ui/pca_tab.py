@@ -21,8 +21,8 @@ KINDS = {
     "Raw shape modes": "raw",
 }
 ABOUT_KINDS = (
-    "Colour eigenfaces come from faces warped to one shape, and classic ones from the brightness of "
-    "unaligned photos. Raw shape modes keep each face's place and size; aligned ones don't."
+    "Colour eigenfaces come from faces warped to one shape, and classic ones from the "
+    "brightness of unaligned photos. Raw shape modes keep each face's place and size."
 )
 SLIDERS, REACH = 6, 4
 MEAN, PHOTO = "Mean face", "The photo"
@@ -42,20 +42,39 @@ def build(tab: gr.Tab, shared: Shared) -> None:
                 reset, random = gr.Button("Reset", size="md"), gr.Button("Random face", size="md")
             saving = gr.Column()
         with gr.Column():
-            kind = gr.Radio(list(KINDS), value=next(iter(KINDS)), label="Components", info=ABOUT_KINDS)
+            kind = gr.Radio(
+                list(KINDS), value=next(iter(KINDS)), label="Components", info=ABOUT_KINDS
+            )
             first = gr.Number(1, label="Sliders start at component", minimum=1, precision=0)
             with gr.Row():
                 sliders = [
-                    gr.Slider(-REACH, REACH, 0, step=0.1, label=_label(n), elem_id=f"pca-slider-{n + 1}", min_width=180)
+                    gr.Slider(
+                        -REACH,
+                        REACH,
+                        0,
+                        step=0.1,
+                        label=_label(n),
+                        elem_id=f"pca-slider-{n + 1}",
+                        min_width=180,
+                    )
                     for n in range(SLIDERS)
                 ]
     scene = controls.scene
     with saving:
-        export_button("Picture (PNG)", "pca-file", _save, [scene, amounts, subject], controls.status)
+        export_button(
+            "Picture (PNG)", "pca-file", _save, [scene, amounts, subject], controls.status
+        )
         animation = [scene, subject, kind, first]
-        export_button("First slider as a GIF", "pca-animation", _animate, animation, controls.status)
+        export_button(
+            "First slider as a GIF", "pca-animation", _animate, animation, controls.status
+        )
     gallery = gr.Gallery(
-        label="The first 20", format="png", columns=10, fit_columns=False, interactive=False, elem_id="pca-gallery"
+        label="The first 20",
+        format="png",
+        columns=10,
+        fit_columns=False,
+        interactive=False,
+        elem_id="pca-gallery",
     )
     with gr.Row():
         variance, scatter = live_picture("pca-variance"), live_picture("pca-scatter")
@@ -68,9 +87,16 @@ def build(tab: gr.Tab, shared: Shared) -> None:
     moving = [scene, amounts, subject, kind, first, *sliders]
     gr.on([slider.input for slider in sliders], _move, moving, result, **LIVE)
     showing = (_show_amounts, [scene, amounts, subject, kind, first], [result, *sliders])
-    gr.on([controls.ready.change, subject.change, kind.change, first.change], *showing, preprocess=False, **LIVE)
+    gr.on(
+        [controls.ready.change, subject.change, kind.change, first.change],
+        *showing,
+        preprocess=False,
+        **LIVE,
+    )
     reset.click(dict, None, amounts, **LIVE).then(*showing, preprocess=False, **LIVE)
-    random.click(_random, scene, [amounts, subject], **LIVE).then(*showing, preprocess=False, **LIVE)
+    random.click(_random, scene, [amounts, subject], **LIVE).then(
+        *showing, preprocess=False, **LIVE
+    )
     controls.ready.change(lambda now: PHOTO if now and now.upload else MEAN, scene, subject, **LIVE)
 
     rebuilding = (_reconstruct, [scene, kind, count], rebuilt)
@@ -93,11 +119,17 @@ def _components(scene: Scene, kind: str) -> int:
     return len(scene.population.pcas[options.choice("components", kind, KINDS)].deviations)
 
 
-def _picture(scene: Scene, amounts: Amounts, subject: str, kind: str | None, full_size: bool) -> Image:
+def _picture(
+    scene: Scene, amounts: Amounts, subject: str, kind: str | None, full_size: bool
+) -> Image:
     """Amounts that this population has no components for are passed over."""
     population = scene.population
     usable = {
-        name: {n: amount for n, amount in own.items() if amount and n < len(population.pcas[name].deviations)}
+        name: {
+            n: amount
+            for n, amount in own.items()
+            if amount and n < len(population.pcas[name].deviations)
+        }
         for name, own in amounts.items()
     }
     usable = {name: own for name, own in usable.items() if own or name == kind}
@@ -116,12 +148,16 @@ def _start(first: Any) -> int:
     return min(max(int(first) - 1, 0), 10_000) if isinstance(first, int | float) else 0
 
 
-def _move(scene: Scene | None, amounts: Amounts, subject: str, kind: str, first: Any, *values: float) -> str:
+def _move(
+    scene: Scene | None, amounts: Amounts, subject: str, kind: str, first: Any, *values: float
+) -> str:
     amounts[KINDS[kind]] = amounts.get(KINDS[kind], {}) | dict(enumerate(values, _start(first)))
     return _live(scene, amounts, subject, kind)
 
 
-def _show_amounts(scene: Scene | None, amounts: Amounts, subject: str, kind: str, first: Any) -> list[Any]:
+def _show_amounts(
+    scene: Scene | None, amounts: Amounts, subject: str, kind: str, first: Any
+) -> list[Any]:
     count, own = _components(scene, kind) if scene else 0, amounts.get(KINDS[kind], {})
     sliders = [
         gr.update(value=own.get(n, 0), label=_label(n), interactive=n < count)
@@ -156,7 +192,9 @@ def _describe(scene: Scene | None, label: str) -> Any:
         scatter = shown(None, f"{error}.")
     drivers = ""
     if population.names:
-        drivers = note("The photos that drive each component. To drop an odd one, build again and leave it out.")
+        drivers = note(
+            "The photos that drive each component. To drop one, leave it out and build again."
+        )
         drivers += listing([population.describe_drivers(kind, n) for n in range(min(count, 20))])
     return pictures, variance, scatter, gr.update(maximum=count, value=min(10, count)), drivers
 
@@ -171,7 +209,9 @@ def _reconstruct(scene: Scene | None, label: str, count: int) -> str:
 
 
 def _save(folder: Path, scene: Scene | None, amounts: Amounts, subject: str) -> Path:
-    facelab.write_image(path := folder / "face.png", _picture(required(scene), amounts, subject, None, True))
+    facelab.write_image(
+        path := folder / "face.png", _picture(required(scene), amounts, subject, None, True)
+    )
     return path
 
 

@@ -15,7 +15,16 @@ from facelab.geometry import apply, resizing, shrunk
 from facelab.io.images import images_under
 from facelab.io.points import SUFFIXES
 from facelab.population import Population
-from facelab.ui.photos import ASTRONAUT, HOPPER, Upload, gather, naming, photo_input, read_upload, upload_path
+from facelab.ui.photos import (
+    ASTRONAUT,
+    HOPPER,
+    Upload,
+    gather,
+    naming,
+    photo_input,
+    read_upload,
+    upload_path,
+)
 from facelab.ui.server import KEPT_SECONDS
 from facelab.ui.status import listing, note, problem, status_line
 from facelab.ui.widgets import PRIVATE, export_button
@@ -68,14 +77,18 @@ class SceneControls:
 
     def __init__(self, job: str, tab: gr.Tab, shared: Shared) -> None:
         self.scene, self.ready = gr.State(time_to_live=KEPT_SECONDS), gr.State(0)
-        choice = gr.Radio(list(SHIPPED), value="London", label="Population", elem_id=f"{job}-population")
+        choice = gr.Radio(
+            list(SHIPPED), value="London", label="Population", elem_id=f"{job}-population"
+        )
         with gr.Accordion("Build your own population", open=False):
             point_file = _builder(job, shared)
         photo = photo_input("Photo", f"{job}-photo", 280)
         gr.Examples([ASTRONAUT, HOPPER], photo, elem_id=f"{job}-examples")
         self.status = status_line("", f"{job}-status")
 
-        shared.builds.change(lambda: gr.update(choices=[*SHIPPED, OWN], value=OWN), None, choice, **PRIVATE)
+        shared.builds.change(
+            lambda: gr.update(choices=[*SHIPPED, OWN], value=OWN), None, choice, **PRIVATE
+        )
         gr.on(
             [tab.select, choice.change, shared.builds.change, photo.change, point_file.change],
             _set_scene,
@@ -93,9 +106,7 @@ def required(scene: Scene | None) -> Scene:
     return scene
 
 
-def _set_scene(
-    ready: int, own: Own, name: str, upload: Upload | None, file: Upload | None
-) -> Any:
+def _set_scene(ready: int, own: Own, name: str, upload: Upload | None, file: Upload | None) -> Any:
     try:
         source = own.population if name == OWN else options.choice("population", name, SHIPPED)
         if source is None:
@@ -107,7 +118,10 @@ def _set_scene(
     if upload is None:
         return Scene(population), ready + 1, note(" ".join(remarks))
     try:
-        path, points_path = upload_path(upload, "The photo"), file and upload_path(file, "The point file")
+        path, points_path = (
+            upload_path(upload, "The photo"),
+            file and upload_path(file, "The point file"),
+        )
         with naming(path, "The photo"), naming(points_path or path):
             image, points = population.subject(path, points_path or None, tell=remarks.append)
     except FacelabError as error:
@@ -126,7 +140,10 @@ def _builder(job: str, shared: Shared) -> gr.File:
     run = gr.Button("Build", variant="primary")
     status = status_line("", f"{job}-built")
     export_button("Save it (.npz)", f"{job}-saved", _save, [shared.own], status)
-    point_file = gr.File(label="The photo's point file, if the population has its own scheme", file_types=list(SUFFIXES))
+    point_file = gr.File(
+        label="The photo's point file, if the population has its own scheme",
+        file_types=list(SUFFIXES),
+    )
     run.click(
         _build,
         [shared.own, shared.builds, files, own_points, leave_out],
@@ -164,7 +181,9 @@ def _build(
     with tempfile.TemporaryDirectory() as scratch:
         try:
             gather(request.uploads, Path(scratch))
-            request.population = _from_folder(Path(scratch), request, leave_out or [], messages.append, shown)
+            request.population = _from_folder(
+                Path(scratch), request, leave_out or [], messages.append, shown
+            )
             summary = note(request.population.summary())
         except FacelabError as error:
             summary = problem(f"{error}.".replace(f"{scratch}/", "").replace(scratch, "The upload"))
@@ -172,16 +191,24 @@ def _build(
     return (request, builds + 1, summary) if request.population else (gr.skip(), gr.skip(), summary)
 
 
-def _from_folder(folder: Path, request: Own, leave_out: list[str], tell: Callable[[str], None], progress: Any) -> Population:
+def _from_folder(
+    folder: Path, request: Own, leave_out: list[str], tell: Callable[[str], None], progress: Any
+) -> Population:
     if saved := sorted(folder.glob("*.npz")):
         return Population.load(saved[0])
     photos = images_under(folder)
     if len(photos) > MOST_PHOTOS:
         raise InputError(f"the app takes up to {MOST_PHOTOS:,} photos; the command takes more")
     stems = {photo.with_suffix("") for photo in photos}
-    tables = [p for p in folder.rglob("[!.]*") if p.suffix.lower() == ".csv" and p.with_suffix("") not in stems]
+    tables = [
+        p
+        for p in folder.rglob("[!.]*")
+        if p.suffix.lower() == ".csv" and p.with_suffix("") not in stems
+    ]
     if len(tables) > 1:
-        raise InputError(f"{tables[0].name} and {tables[1].name} could both be the labels; keep one")
+        raise InputError(
+            f"{tables[0].name} and {tables[1].name} could both be the labels; keep one"
+        )
     return Population.build(
         folder,
         "files" if request.own_points else None,

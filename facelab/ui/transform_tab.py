@@ -24,28 +24,59 @@ def build(tab: gr.Tab, shared: Shared) -> None:
         with gr.Column():
             controls = SceneControls("transform", tab, shared)
         with gr.Column():
-            job = gr.Radio([MEAN, CARICATURE, SHIFT, TO_MEAN, FROM_MEAN], value=MEAN, container=False)
+            job = gr.Radio(
+                [MEAN, CARICATURE, SHIFT, TO_MEAN, FROM_MEAN], value=MEAN, container=False
+            )
             result = live_picture("transform-result")
             group = gr.Dropdown([EVERYONE], label="Mean of", filterable=False)
             strength = gr.Slider(
-                -1, 2, 0.6, step=0.05, label="Strength", info="0 is the photo, and -1 has the mean's shape.", visible=False
+                -1,
+                2,
+                0.6,
+                step=0.05,
+                label="Strength",
+                info="0 is the photo, and -1 has the mean's shape.",
+                visible=False,
             )
             with gr.Column(visible=False) as shifting:
                 with gr.Row():
-                    source, target = (gr.Dropdown([], label=word, filterable=False) for word in ("From", "To"))
+                    source, target = (
+                        gr.Dropdown([], label=word, filterable=False) for word in ("From", "To")
+                    )
                 with gr.Row():
-                    shape, texture = (gr.Slider(-2, 2, 1, step=0.05, label=word) for word in ("Shape", "Texture"))
+                    shape, texture = (
+                        gr.Slider(-2, 2, 1, step=0.05, label=word) for word in ("Shape", "Texture")
+                    )
                 steps = gr.Slider(2, 51, 11, step=1, label="Steps in a continuum")
                 shift = [source, target, shape, texture]
-                export_button("Continuum (zip)", "transform-steps", _continuum, [controls.scene, steps, *shift], controls.status)
-            settings = [job, group, strength, *shift]
-            export_button("Picture (PNG)", "transform-file", _save, [controls.scene, *settings], controls.status)
+                export_button(
+                    "Continuum (zip)",
+                    "transform-steps",
+                    _continuum,
+                    [controls.scene, steps, *shift],
+                    controls.status,
+                )
+            settings: list[Any] = [job, group, strength, *shift]
+            export_button(
+                "Picture (PNG)",
+                "transform-file",
+                _save,
+                [controls.scene, *settings],
+                controls.status,
+            )
     means = gr.Gallery(
-        label="Mean faces", format="png", columns=5, fit_columns=False, interactive=False, elem_id="transform-means"
+        label="Mean faces",
+        format="png",
+        columns=5,
+        fit_columns=False,
+        interactive=False,
+        elem_id="transform-means",
     )
 
     job.change(
-        lambda name: [gr.update(visible=show) for show in (name != SHIFT, name == CARICATURE, name == SHIFT)],
+        lambda name: [
+            gr.update(visible=show) for show in (name != SHIFT, name == CARICATURE, name == SHIFT)
+        ],
         job,
         [group, strength, shifting],
         **PRIVATE,
@@ -53,7 +84,11 @@ def build(tab: gr.Tab, shared: Shared) -> None:
     described = gr.State()  # The population that the groups and means on the page belong to.
     live = (_live, [controls.scene, *settings], result)
     controls.ready.change(
-        _describe, [controls.scene, described], [described, group, source, target, means], show_progress="hidden", **PRIVATE
+        _describe,
+        [controls.scene, described],
+        [described, group, source, target, means],
+        show_progress="hidden",
+        **PRIVATE,
     ).then(*live, preprocess=False, **LIVE)
     gr.on([control.change for control in settings], *live, preprocess=False, **LIVE)
 
@@ -65,12 +100,17 @@ def _describe(scene: Scene | None, described: int | None) -> Any:
     usual = [pair for pair in (("neutral", "smiling"), ("male", "female")) if {*pair} <= {*names}]
     ends = usual[0] if usual else [*names, None, None][:2]
     means = [(population.mean(), f"{EVERYONE} ({len(population)})")]
-    means += [(population.mean(n), f"{n} ({population.groups[n].members.sum()})") for n in names[:MOST_MEANS]]
+    means += [
+        (population.mean(n), f"{n} ({population.groups[n].members.sum()})")
+        for n in names[:MOST_MEANS]
+    ]
     choices = [gr.update(choices=names, value=end) for end in ends]
     return id(population), gr.update(choices=[EVERYONE, *names], value=EVERYONE), *choices, means
 
 
-def _result(scene: Scene, full_size: bool, job: str, group: str, strength: float, *shift: Any) -> Image:
+def _result(
+    scene: Scene, full_size: bool, job: str, group: str, strength: float, *shift: Any
+) -> Image:
     population, chosen = scene.population, None if group == EVERYONE else group
     if job == MEAN:
         return population.mean(chosen)
@@ -98,9 +138,19 @@ def _save(folder: Path, scene: Scene | None, *settings: Any) -> Path:
     return path
 
 
-def _continuum(folder: Path, scene: Scene | None, steps: int, source: str, target: str, shape: float, texture: float) -> Path:
+def _continuum(
+    folder: Path,
+    scene: Scene | None,
+    steps: int,
+    source: str,
+    target: str,
+    shape: float,
+    texture: float,
+) -> Path:
     image, points = required(scene).photo(full_size=True)
     steps = options.whole_number("steps", steps, 2, 51)
-    pictures = required(scene).population.continuum(image, source, target, shape, texture, points, steps=steps)
+    pictures = required(scene).population.continuum(
+        image, source, target, shape, texture, points, steps=steps
+    )
     facelab.write_frames(folder / "frames", pictures)
     return archives.pack(folder / "frames", folder / "continuum.zip")

@@ -15,7 +15,7 @@ from facelab.ui.status import note, problem
 # Events that the page alone calls.
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "trigger_mode": "always_last"}
 # Events that follow a slider skip the queue, whose stream would double their delay.
-LIVE = PRIVATE | {"queue": False, "show_progress": "hidden"}
+LIVE: dict[str, Any] = PRIVATE | {"queue": False, "show_progress": "hidden"}
 
 
 def live_picture(elem_id: str) -> gr.HTML:
@@ -52,7 +52,8 @@ def export_button(
                 yield ready, None, problem(f"{error}.".replace(f"{folder}/", ""))
 
     save = """(file) => {
-      if (file) Object.assign(document.createElement("a"), { href: file.url, download: file.orig_name }).click();
+      const link = file && { href: file.url, download: file.orig_name };
+      if (link) Object.assign(document.createElement("a"), link).click();
     }"""
     button.click(
         export,

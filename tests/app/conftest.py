@@ -1,6 +1,5 @@
 """The app as a visitor meets it, in Chromium."""
 
-import json
 import os
 import shutil
 import signal
@@ -9,17 +8,10 @@ import subprocess
 import sys
 from urllib.parse import urlparse
 
-import av
-import httpx
-import numpy as np
-import PIL.Image
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-import facelab
 from facelab import checkpoint
-from facelab.keypoints import MODELS
-from facelab.ui.photos import ASTRONAUT, HOPPER
 
 expect.set_options(timeout=60_000)
 

@@ -1,24 +1,16 @@
 """The app as a visitor meets it, in Chromium."""
 
 import json
-import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
-from urllib.parse import urlparse
 
-import av
 import httpx
 import numpy as np
 import PIL.Image
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import download, set_slider, unfold, upload
+from playwright.sync_api import expect
 
 import facelab
-from browsing import download, set_slider, unfold, upload
-from facelab import checkpoint
 from facelab.keypoints import MODELS
 from facelab.ui.photos import ASTRONAUT, HOPPER
 

@@ -68,7 +68,13 @@ def test_sliders_order_and_faces(visit, tmp_path, astronaut, hopper):
 
     def shows(photos, **options):
         expected = facelab.midway(photos, 1, 0, max_side=512, **options)
-        until(page, lambda: (seen := live_image(page, "morph-midway")).shape == expected.shape and cv2.absdiff(seen, expected).mean() < 3)
+        until(
+            page,
+            lambda: (
+                (seen := live_image(page, "morph-midway")).shape == expected.shape
+                and cv2.absdiff(seen, expected).mean() < 3
+            ),
+        )
 
     shows([ASTRONAUT, pair])
     page.get_by_label("Move Second photo earlier").click()
@@ -91,7 +97,7 @@ def test_drag_nudge_zoom_undo_and_reset_on_a_large_photo(visit, tmp_path, hopper
 
     page.mouse.move(*grabbed)
     page.mouse.down()
-    page.mouse.move(*(grabbed + (-10, 30)), steps=5)
+    page.mouse.move(*(np.add(grabbed, (-10, 30))), steps=5)
     page.mouse.up()
     dragged = start + scale * np.array([-10, 30])
     assert place_of(chin) == pytest.approx(dragged, abs=1.5)
@@ -103,7 +109,7 @@ def test_drag_nudge_zoom_undo_and_reset_on_a_large_photo(visit, tmp_path, hopper
     assert on_screen(chin) == pytest.approx(under_mouse, abs=1)
     for key in ("ArrowRight", "Shift+ArrowUp", "ArrowLeft", "Control+z"):
         page.keyboard.press(key)
-    assert saved_points(page, tmp_path)[1][8] == pytest.approx(dragged + (1, -10), abs=0.01)
+    assert saved_points(page, tmp_path)[1][8] == pytest.approx(np.add(dragged, (1, -10)), abs=0.01)
 
     page.get_by_role("button", name="Delete pair").click()
     assert [len(points) for points in saved_points(page, tmp_path)] == [99, 99]
@@ -123,10 +129,13 @@ def test_a_finger_drags_and_two_zoom(visit):
 
     chin, eye = dot(page, 1, 8), dot(page, 1, 36)
     start = on_screen(chin)
-    swipe([start], [start + (0, 40)])
-    until(page, lambda: np.allclose(on_screen(chin), start + (0, 40), atol=1))
+    swipe([start], [np.add(start, (0, 40))])
+    until(page, lambda: np.allclose(on_screen(chin), np.add(start, (0, 40)), atol=1))
     placed, apart = place_of(chin), np.linalg.norm(on_screen(chin) - on_screen(eye))
-    swipe([start + (-40, 0), start + (40, 0)], [start + (-80, 0), start + (80, 0)])
+    swipe(
+        [np.add(start, (-40, 0)), np.add(start, (40, 0))],
+        [np.add(start, (-80, 0)), np.add(start, (80, 0))],
+    )
     until(page, lambda: np.linalg.norm(on_screen(chin) - on_screen(eye)) > 1.8 * apart)
     assert (place_of(chin) == placed).all()
 

@@ -63,7 +63,9 @@ def test_a_population_of_ones_own_stays_ones_own(visit, tmp_path, hopper):
     upload(page, "pca-files", [tmp_path / "set.zip"])
     expect(page.locator("#pca-files")).to_contain_text("KB")
     page.get_by_role("button", name="Build", exact=True).click()
-    expect(page.locator("#pca-built")).to_contain_text("Groups: <i>space (1), navy (2).skipped navy/d.jpg")
+    expect(page.locator("#pca-built")).to_contain_text(
+        "Groups: <i>space (1), navy (2).skipped navy/d.jpg"
+    )
     expect(page.locator("#pca-drivers")).to_contain_text("Component 1: <i>space/a.png")
     expect(page.locator("#pca-gallery img")).to_have_count(2)
     assert len(facelab.Population.load(download(page, "Save it (.npz)", tmp_path))) == 3

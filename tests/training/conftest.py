@@ -71,7 +71,9 @@ def tiny_scenes(tmp_path_factory, astronaut):
         (root / f"wider_face_split/wider_face_{part}_bbx_gt.txt").write_text(labels)
     facelab.write_image(root / "train_non_face_scenes/a.jpg", astronaut[260:])
     for n in range(21):
-        face = cv2.resize(astronaut[48 + n // 5 : 188, 155 + n % 5 : 295], (36, 36), interpolation=3)
+        face = cv2.resize(
+            astronaut[48 + n // 5 : 188, 155 + n % 5 : 295], (36, 36), interpolation=3
+        )
         facelab.write_image(root / f"caltech_faces/Caltech_CropFaces/{n}.jpg", face)
     facelab.write_image(root / "test_scenes/test_jpg/a.jpg", photo)
     (root / "test_scenes/ground_truth_bboxes.txt").write_text("a.jpg 83 24 142 96\n")

@@ -17,14 +17,18 @@ def test_the_svm_agrees_with_liblinear():
     labels = np.sign(features @ rng.normal(size=12) + rng.normal(0, 0.3, 400) - 0.2)
     weights, bias = classifiers.fit_svm(features, labels)
     cost = 1 / (2 * classifiers.SVM_PENALTY * len(labels))
-    reference = LinearSVC(C=cost, intercept_scaling=1000, tol=1e-8, max_iter=10_000).fit(features, labels)
+    reference = LinearSVC(C=cost, intercept_scaling=1000, tol=1e-8, max_iter=10_000).fit(
+        features, labels
+    )
     assert weights == pytest.approx(reference.coef_[0], abs=0.02)
     assert bias == pytest.approx(reference.intercept_[0], abs=0.03)
 
 
 def test_the_script_trains_both_detectors(root, tmp_path, tiny_scenes, astronaut, monkeypatch):
     options = ["--out", tmp_path, "--negatives", "300", "--mining-rounds", "1", "--epochs", "30"]
-    subprocess.run([sys.executable, root / "train/hog.py", *tiny_scenes, *options, "--cell", "4"], check=True)
+    subprocess.run(
+        [sys.executable, root / "train/hog.py", *tiny_scenes, *options, "--cell", "4"], check=True
+    )
     expected = np.array([facelab.detect(astronaut)[0].box])
     monkeypatch.setenv("FACELAB_CHECKPOINTS", str(tmp_path))
     for model in ("hog-svm", "hog-mlp"):
@@ -34,7 +38,9 @@ def test_the_script_trains_both_detectors(root, tmp_path, tiny_scenes, astronaut
 
 
 def test_the_experiments_make_a_table_and_plots(tmp_path, tiny_scenes, monkeypatch):
-    monkeypatch.setattr(experiments, "PLAIN", HogSettings(6, jitter=False, negatives=50, mining_rounds=0))
+    monkeypatch.setattr(
+        experiments, "PLAIN", HogSettings(6, jitter=False, negatives=50, mining_rounds=0)
+    )
     table = experiments.run_experiments(HogData(*tiny_scenes), tmp_path, seed=0)
     assert len(table.splitlines()) == 13 and "| SVM, threshold -0.2 | 1.000 | 1.000 |" in table
     assert facelab.read_image(tmp_path / "hog-experiments.png").std() > 10

@@ -19,13 +19,15 @@ def parse_json(text: str) -> list[Entry]:
     try:
         # `--json` prints a line for each photo.
         one_a_line = len(re.findall(r'(?m)^\{"format_version"', text)) > 1
-        content = [json.loads(s) for s in text.splitlines() if s] if one_a_line else json.loads(text)
+        content = (
+            [json.loads(s) for s in text.splitlines() if s] if one_a_line else json.loads(text)
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from error
     several = isinstance(content, list) and content and isinstance(content[0], dict)
     try:
         return [entry for part in (content if several else [content]) for entry in _entries(part)]
-    except (KeyError, TypeError) as error:
+    except (AttributeError, KeyError, TypeError) as error:
         raise InputError("expected [[x, y], ...], alone or under the name 'points'") from error
 
 
@@ -43,7 +45,9 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
         if "x_0" in columns:
             count = sum(heading.startswith("x_") for heading in headings)
             wanted = [columns.get(f"{axis}_{n}", len(cells)) for n in range(count) for axis in "xy"]
-            names = [row[columns["image"]] if "image" in columns else "" for _, row in rows[at + 1 :]]
+            names = [
+                row[columns["image"]] if "image" in columns else "" for _, row in rows[at + 1 :]
+            ]
             faces = _numbers(rows[at + 1 :], wanted).reshape(len(names), -1, 2)
             return [(n.removeprefix("'"), as_points(f)) for n, f in zip(names, faces, strict=True)]
     spaced = [(line, cells[0].split() if len(cells) == 1 else cells) for line, cells in rows]
@@ -51,7 +55,9 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
         spaced = spaced[1:]  # A title.
     if wide := [(line, cells) for line, cells in spaced if len(cells) != 2]:
         line, cells = wide[0]
-        raise InputError(f"line {line} has {len(cells)} cells; with no heading 'x,y' it must have 2")
+        raise InputError(
+            f"line {line} has {len(cells)} cells; with no heading 'x,y' it must have 2"
+        )
     return [("", _numbers(spaced, [0, 1]))]
 
 
@@ -64,7 +70,7 @@ def _entries(content: Any) -> list[Entry]:
         return [("", as_points(content))]
     if "format_version" in content and content["format_version"] > FORMAT_VERSION:
         raise InputError(f"format version {content['format_version']} needs a newer facelab")
-    faces = content["faces"] if "faces" in content else [content]
+    faces = content.get("faces", [content])
     return [(str(content.get("image", "")), as_points(face["points"])) for face in faces]
 
 

@@ -14,7 +14,7 @@ from facelab.detection import hog
 from facelab.parallel import in_order
 
 HIDDEN_UNITS = (100, 10)
-SVM_PENALTY = 0.01
+SVM_PENALTY = 0.05
 BATCH = 256
 WINDOWS_AT_ONCE = 100
 

@@ -4,14 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from facelab import plots
 from facelab.detection.sliding_window import SlidingWindow
 from facelab.io.files import write_text
 from facelab.io.images import write_image
 from facelab.training import scoring
-from facelab.training.hog.recipe import HogData, HogRun, HogSettings
+from facelab.training.hog.recipe import HogData, HogRun, HogSettings, cut_at
 
 PLAIN = HogSettings(jitter=False, negatives=10_000, mining_rounds=0)
 # A plot's title, then each line's label and its change.
@@ -52,7 +50,7 @@ def run_experiments(data: HogData, folder: Path, seed: int) -> str:
         for label, change in experiments.items():
             train_and_score(title, label, change)
     for margin in LEAST_MARGINS:
-        score("Threshold", f"SVM, threshold {margin}", _cut_at(trained["plain"][1], margin))
+        score("Threshold", f"SVM, threshold {margin}", cut_at(trained["plain"][1], margin))
     for label in ("plain", *SVM_EXPERIMENTS["Negatives"]):
         run, svm = trained[label]
         score("Network", f"Network, {label}", run.train_network(svm))
@@ -62,9 +60,3 @@ def run_experiments(data: HogData, folder: Path, seed: int) -> str:
     write_image(folder / "hog-experiments.png", plots.precision_recall(panels))
     write_text(folder / "hog-experiments.md", "\n".join(rows) + "\n")
     return "\n".join(rows)
-
-
-def _cut_at(detector: SlidingWindow, margin: float) -> SlidingWindow:
-    """The same SVM, with scores that put `margin` at the threshold of every AP."""
-    slope, cut = detector.calibration[0], scoring.AP_THRESHOLD
-    return replace(detector, calibration=np.array([slope, np.log(cut / (1 - cut)) - slope * margin]))

@@ -14,14 +14,15 @@ from facelab import model_card
 from facelab.arrays import Floats, Image
 from facelab.detection import MODELS, hog, sliding_window
 from facelab.detection.boxes import around, centres, sides
-from facelab.detection.search import DEFAULT_THRESHOLD
+from facelab.detection.search import DEFAULT_THRESHOLD, least_logit
 from facelab.detection.sliding_window import SlidingWindow
 from facelab.io.images import read_image
 from facelab.training import datasets, figures, report, scoring
 from facelab.training.hog import classifiers, windows
 
-FIRST_FACE_BOX = np.array([6.5, 4.0, 29.5, 33.0])  # A guess; the fit to WIDER's boxes replaces it.
+FIRST_FACE_BOX = np.array([6.0, 1.0, 30.0, 32.0])  # A guess; the fit to WIDER's boxes replaces it.
 GATE_SHARE = 0.02  # Of random windows, that pass the SVM and reach the network.
+SUSPECT_SHARE = 0.001  # Of random windows, that are scored in validation and mined.
 MOST_MINED = 20_000
 WIDER_SCENES_A_ROUND = 500
 PAGES_A_ROUND = 30
@@ -51,7 +52,10 @@ class HogData:
         self.faceless = datasets.faceless_scenes(sliding_window)
         scenes = datasets.wider(wider, "train")
         self.scenes, self.validation = datasets.split_off(scenes, 0.1, 0, lambda s: s.path.name)
-        self.cmu_mit, self.wider_test = datasets.cmu_mit(sliding_window), datasets.wider(wider, "test")
+        self.cmu_mit, self.wider_test = (
+            datasets.cmu_mit(sliding_window),
+            datasets.wider(wider, "test"),
+        )
 
 
 class HogRun:
@@ -65,17 +69,18 @@ class HogRun:
         copies += [windows.median_filtered(faces)] if settings.median else []
         self.positives = np.concatenate([faces, *copies])
         self.negatives = windows.random_negatives(data.faceless, settings.negatives, self.rng)
-        self.validation_negatives = windows.random_negatives(data.faceless, 2000, self.rng)
+        self.validation_negatives = windows.random_negatives(data.faceless, 5000, self.rng)
         self.curve: list[dict[str, float]] = []
+        self.suspect = 0.0  # The latest classifier's output at SUSPECT_SHARE.
 
     def train_svm(self) -> SlidingWindow:
         side = hog.WINDOW // self.settings.cell
         blank = np.zeros((side, side, hog.CHANNELS), np.float32)
-        detector = SlidingWindow(blank, 0, FIRST_FACE_BOX, np.array([4.0, -2.0]))
+        detector = SlidingWindow(blank, 0, FIRST_FACE_BOX, np.ones(2))
         self.curve = []
         for number in range(1 + self.settings.mining_rounds):
             if number:
-                self._mine(detector, least=-0.6)
+                self._mine(detector)
             positives = np.concatenate([self.positives, self._jittered(self.positives)])
             features, labels = self._labelled(positives, self.negatives)
             weights, bias = classifiers.fit_svm(features, labels)
@@ -89,7 +94,7 @@ class HogRun:
         network = classifiers.new_network(svm.template.size)
         ordinary = classifiers.features_of(self.validation_negatives, svm.cell)
         gate = float(np.quantile(ordinary @ svm.template.ravel() + svm.bias, 1 - GATE_SHARE))
-        detector = replace(svm, gate=gate, calibration=np.array([0.7, -2.0]))
+        detector = replace(svm, gate=gate)
         self.curve = []
 
         def epoch() -> tuple[Floats, Floats]:
@@ -101,7 +106,7 @@ class HogRun:
 
         for number in range(1 + self.settings.mining_rounds):
             if number:
-                self._mine(detector, least=-3)
+                self._mine(detector)
             layers, loss = classifiers.fit_network(network, epoch, self.settings.epochs)
             detector = self._validated(replace(detector, layers=layers), loss)
         return detector
@@ -122,7 +127,11 @@ class HogRun:
             "seed": self.settings.seed,
             "settings": asdict(self.settings),
             "data": {
-                "credit": [datasets.CALTECH_CREDIT, datasets.FACELESS_CREDIT, datasets.WIDER_CREDIT],
+                "credit": [
+                    datasets.CALTECH_CREDIT,
+                    datasets.FACELESS_CREDIT,
+                    datasets.WIDER_CREDIT,
+                ],
                 "training_items": len(self.positives) + len(self.negatives),
                 "validation_items": len(data.validation),
             },
@@ -143,26 +152,31 @@ class HogRun:
         return faces if fallback else faces[:0]
 
     def _labelled(self, positives: Image, negatives: Image) -> tuple[Floats, Floats]:
-        features = classifiers.features_of(np.concatenate([positives, negatives]), self.settings.cell)
-        return features, np.repeat(np.float32([1, -1]), [len(positives), len(negatives)])
+        features = classifiers.features_of(
+            np.concatenate([positives, negatives]), self.settings.cell
+        )
+        return features, np.repeat(np.array([1, -1], np.float32), [len(positives), len(negatives)])
 
-    def _mine(self, detector: SlidingWindow, least: float) -> None:
+    def _mine(self, detector: SlidingWindow) -> None:
         chosen = self.rng.permutation(len(self.data.scenes))[:WIDER_SCENES_A_ROUND]
         scenes = [*self.data.faceless, *(self.data.scenes[index] for index in chosen)]
         pictures = ((read_image(scene.path), scene.boxes) for scene in scenes)
         pages = windows.pages_of_text(PAGES_A_ROUND, self.rng)
-        mistakes = windows.mined(detector, chain(pictures, pages), least, MOST_MINED)
+        mistakes = windows.mined(detector, chain(pictures, pages), self.suspect, MOST_MINED)
         self.negatives = np.concatenate([self.negatives, mistakes])
 
     def _validated(self, detector: SlidingWindow, loss: float) -> SlidingWindow:
         """Add a point to the curve, and fit the box and the scores to the validation scenes."""
-        results = scoring.on_clear_faces(detector, self.data.validation)
         features, labels = self._labelled(self.data.validation_faces, self.validation_negatives)
         if detector.layers:
-            held_out = classifiers.log_loss(detector.network_outputs(features), labels)
+            outputs = detector.network_outputs(features)
+            held_out = classifiers.log_loss(outputs, labels)
         else:
             outputs = features @ detector.template.ravel() + detector.bias
             held_out = classifiers.squared_hinge(outputs, labels)
+        self.suspect = float(np.quantile(outputs[labels < 0], 1 - SUSPECT_SHARE))
+        detector = cut_at(replace(detector, calibration=np.array([0.5, 0])), self.suspect)
+        results = scoring.on_clear_faces(detector, self.data.validation)
         point = {"round": len(self.curve), "negatives": len(self.negatives), "loss": loss}
         point |= {"validation_loss": held_out, "validation_ap": scoring.ap(results)}
         self.curve.append(point)
@@ -180,7 +194,15 @@ class HogRun:
         growth = np.median(sides(true) / sides(found), axis=0)
         side = sides(detector.face)
         face = around(centres(detector.face) + shift * side, growth * side)
-        return replace(detector, face=face, calibration=classifiers.fit_calibration(outputs, is_face))
+        return replace(
+            detector, face=face, calibration=classifiers.fit_calibration(outputs, is_face)
+        )
+
+
+def cut_at(detector: SlidingWindow, output: float) -> SlidingWindow:
+    """The same detector, with scores that put `output` at the threshold of every AP."""
+    slope, logit = detector.calibration[0], least_logit(scoring.AP_THRESHOLD)
+    return replace(detector, calibration=np.array([slope, logit - slope * output]))
 
 
 def _filters(detector: SlidingWindow) -> list[dict[str, str]]:

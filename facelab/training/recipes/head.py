@@ -50,7 +50,9 @@ class DataLondon(PointData):
         first = self.training[0].points
         mean = np.mean([apply(_fit(f.points, first), f.points) for f in self.training], axis=0)
         whole = Framing((SIDE, SIDE), np.zeros(4), "upright", mean).around_points(mean)
-        self.framing = Framing((SIDE, SIDE), bounding(apply(whole, mean)), "shape", apply(whole, mean))
+        self.framing = Framing(
+            (SIDE, SIDE), bounding(apply(whole, mean)), "shape", apply(whole, mean)
+        )
         self.mirrored = augment.mirror_table((apply(whole, mean) - (SIDE - 1) / 2) / SIDE)
 
     def results(self, model: PointModel, faces: list[LabelledFace]) -> list[FaceResult]:
@@ -126,4 +128,6 @@ def _person(face: CutOut) -> Floats:
     inner = face.points[: POINT_COUNT + len(OUTLINES[100]["hairline"][0])]
     cv2.fillConvexPoly(person, cv2.convexHull(inner.astype(np.int32)), (1,))
     solid = cv2.morphologyEx(person, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-    return cv2.GaussianBlur(cv2.erode(solid, np.ones((3, 3), np.uint8)).astype(np.float32), (3, 3), 0)
+    return cv2.GaussianBlur(
+        cv2.erode(solid, np.ones((3, 3), np.uint8)).astype(np.float32), (3, 3), 0
+    )

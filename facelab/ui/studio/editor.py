@@ -80,4 +80,6 @@ def strip_value(project: Project) -> str:
 
 
 def _button(request: str, name: str, content: str, state: str) -> str:
-    return f"""<button data-request='{{{request}}}' aria-label="{name}" {state}>{content}</button>"""
+    return (
+        f"""<button data-request='{{{request}}}' aria-label="{name}" {state}>{content}</button>"""
+    )

@@ -51,7 +51,9 @@ class Project:
     request: str = ""  # The latest uploads and options.
     problem: str = ""
 
-    def set_uploads(self, uploads: dict[str, tuple[str, Upload]], files: Sequence[Upload], head: bool) -> None:
+    def set_uploads(
+        self, uploads: dict[str, tuple[str, Upload]], files: Sequence[Upload], head: bool
+    ) -> None:
         """Take the labelled uploads. Photos that were here keep their place and their edits."""
         if len(uploads) > MOST_PHOTOS:
             raise InputError(f"the app morphs up to {MOST_PHOTOS} photos; the command takes more")
@@ -67,7 +69,9 @@ class Project:
         self.photos = fresh
         point_files = _matched(list(fresh.values()), files)
         # Whether predicted points get a head outline follows the given ones.
-        rescheme = head != self.head or {*point_files} - {None} != {p.point_file for p in fresh.values()} - {None}
+        rescheme = head != self.head or {*point_files} - {None} != {
+            p.point_file for p in fresh.values()
+        } - {None}
         for photo, file in zip(fresh.values(), point_files, strict=True):
             if rescheme or file != photo.point_file:
                 photo.point_file, photo.original, photo.points = file, None, None
@@ -81,18 +85,26 @@ class Project:
         self.photos = {key: self.photos[key] for key in keys}
 
     def pick(self, place: int, face: int) -> None:
-        photo = [*self.photos.values()][options.whole_number("place", place, 0, len(self.photos) - 1)]
+        photo = [*self.photos.values()][
+            options.whole_number("place", place, 0, len(self.photos) - 1)
+        ]
         photo.face = options.whole_number("face", face, 0, len(photo.faces or []) - 1)
         photo.original = photo.points = None
         self._complete()
 
     def edit(self, origins: Any, shapes: Any) -> None:
-        if not isinstance(origins, list) or len(origins) > MOST_POINTS or not isinstance(shapes, list):
+        if (
+            not isinstance(origins, list)
+            or len(origins) > MOST_POINTS
+            or not isinstance(shapes, list)
+        ):
             raise InputError(f"the editor takes up to {MOST_POINTS:,} points")
         points = [as_points(shape) for shape in shapes]
         if [len(shape) for shape in points] != [len(origins)] * len(self.photos):
             raise InputError("every photo needs the same number of points")
-        self.origins = [options.whole_number("index", n, ADDED, self.original_count - 1) for n in origins]
+        self.origins = [
+            options.whole_number("index", n, ADDED, self.original_count - 1) for n in origins
+        ]
         for photo, shape in zip(self.photos.values(), points, strict=True):
             photo.points = shape
 
@@ -107,10 +119,13 @@ class Project:
         """Raise what keeps the photos from being morphed."""
         if self.problem:
             raise InputError(self.problem)
-        faceless = [photo for photo in self.photos.values() if photo.faces == [] and not photo.point_file]
+        faceless = [
+            photo for photo in self.photos.values() if photo.faces == [] and not photo.point_file
+        ]
         if faceless and not self.origins:
             raise NoFaceError(
-                f"No face found in {faceless[0].label}. To morph it, add pairs of points in the editor"
+                f"No face found in {faceless[0].label}. "
+                "To morph it, add pairs of points in the editor"
             )
         if len(self.photos) > 1 and not self.origins:
             raise InputError("there are no points left; add pairs in the editor, or reset it")
@@ -120,7 +135,9 @@ class Project:
         points = [apply(resizing(p.size, size_of(p.preview)), np.asarray(p.points)) for p in photos]
         if size is not None:
             size = scaled_size(size, min(1, PREVIEW_SIDE / max(size)))
-        return Morph([photo.preview for photo in photos], size, points, max_side=PREVIEW_SIDE, **look)
+        return Morph(
+            [photo.preview for photo in photos], size, points, max_side=PREVIEW_SIDE, **look
+        )
 
     def full_size(self, size: Size | None, **look: Any) -> Morph:
         photos = self.photos.values()
@@ -138,7 +155,9 @@ class Project:
         originals = [np.asarray(photo.original) for photo in photos]
         count = min(map(len, originals), default=0)
         if count:
-            check_same_count([Subject(p.label, p.size, o) for p, o in zip(photos, originals, strict=True)])
+            check_same_count(
+                [Subject(p.label, p.size, o) for p, o in zip(photos, originals, strict=True)]
+            )
         edited = next((photo for photo in photos if photo.points is not None), None)
         if count != self.original_count or edited is None:
             self.original_count, self.origins = count, [*range(count)]
@@ -164,7 +183,11 @@ def _original(photo: Photo, head: bool) -> Floats:
         with naming(photo.point_file):
             return facelab.read_points(photo.point_file, photo.size, image=photo.path.name)
     with naming(photo.path):
-        image = photo.preview if size_of(photo.preview) == photo.size else facelab.read_image(photo.path)
+        image = (
+            photo.preview
+            if size_of(photo.preview) == photo.size
+            else facelab.read_image(photo.path)
+        )
     if photo.faces is None:
         photo.faces = facelab.detect(image)
         offered = photo.faces[:MOST_FACES_OFFERED]
@@ -176,11 +199,13 @@ def _original(photo: Photo, head: bool) -> Floats:
 
 
 def _matched(photos: list[Photo], uploads: Sequence[Upload]) -> list[Path | None]:
-    """Each photo's point file: the one named after it, a list of them all, or the one in its place."""
+    """Each photo's point file: one named after it, a list of all, or the one in its place."""
     files = [upload_path(upload, upload_name(upload)) for upload in uploads]
     matches: list[Path | None] = [None] * len(photos)
     for file in files:
-        fitting = [n for n, p in enumerate(photos) if file.stem.startswith(p.path.stem) and not matches[n]]
+        fitting = [
+            n for n, p in enumerate(photos) if file.stem.startswith(p.path.stem) and not matches[n]
+        ]
         if fitting:
             matches[max(fitting, key=lambda n: len(photos[n].path.stem))] = file
         elif len(files) == len(photos):

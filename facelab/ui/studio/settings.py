@@ -37,7 +37,9 @@ def look_controls() -> list[Any]:
         align = gr.Checkbox(True, label="Align the faces")
         match = gr.Checkbox(label="Match skin colours")
     size = gr.Textbox(
-        label="Size", placeholder=f"Like 1280x720. Automatic, up to {DEFAULT_MAX_SIDE} px", max_lines=1
+        label="Size",
+        placeholder=f"Like 1280x720. Automatic, up to {DEFAULT_MAX_SIDE} px",
+        max_lines=1,
     )
     background.change(
         lambda choice: gr.update(visible=BACKGROUNDS.get(choice) == "colour"),
@@ -64,7 +66,9 @@ def timing_controls() -> list[Any]:
         frames = gr.Slider(2, MOST_FRAMES, DEFAULT_FRAMES, step=1, label="Frames a transition")
         fps = gr.Slider(1, 60, DEFAULT_FPS, step=1, label="Frames a second")
     hold = gr.Textbox(
-        label="Frames held at each photo", placeholder="One number, or one a photo: 30 60", max_lines=1
+        label="Frames held at each photo",
+        placeholder="One number, or one a photo: 30 60",
+        max_lines=1,
     )
     with gr.Row():
         easing = gr.Dropdown(list(EASINGS), label="Easing", filterable=False)
@@ -86,5 +90,7 @@ def timing_of(values: Sequence[Any], photos: int) -> tuple[dict[str, Any], float
         "repeat": repeat,
     }
     if len(timeline(photos, **timing)) > MOST_TOTAL_FRAMES:
-        raise InputError(f"the app makes up to {MOST_TOTAL_FRAMES:,} frames; the command makes more")
+        raise InputError(
+            f"the app makes up to {MOST_TOTAL_FRAMES:,} frames; the command makes more"
+        )
     return timing, options.number("frames a second", fps, 1, 60)

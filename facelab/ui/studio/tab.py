@@ -39,7 +39,10 @@ VIEWS = ("Midway face", "Mesh on the first", "Mesh on the second")
 def build() -> None:
     project = gr.State(Project(), time_to_live=KEPT_SECONDS)
     preview = gr.State(time_to_live=KEPT_SECONDS)
-    changes, previews = gr.State(0), gr.State(0)  # Counters. Each one's change starts the next step.
+    changes, previews = (
+        gr.State(0),
+        gr.State(0),
+    )  # Counters. Each one's change starts the next step.
 
     with gr.Row():
         with gr.Column():
@@ -87,7 +90,7 @@ def build() -> None:
         export_button("Download", "morph-file", _export, inputs, status, "primary")
 
     # These change the project, so they take turns.
-    changing = {"concurrency_id": "studio", "show_progress": "hidden", **PRIVATE}
+    changing: dict[str, Any] = {"concurrency_id": "studio", "show_progress": "hidden", **PRIVATE}
     rearranged = [project, changes, strip, point_editor, pair, fold]
     gr.on(
         [first.change, second.change, more.change, files.change, head.change],
@@ -98,7 +101,8 @@ def build() -> None:
         **changing,
     )
     strip.select(_take_choice, [project, changes], rearranged, **changing)
-    point_editor.input(_take_edit, [project, changes], changes, **changing | {"trigger_mode": "multiple"})
+    every_edit: dict[str, Any] = changing | {"trigger_mode": "multiple"}
+    point_editor.input(_take_edit, [project, changes], changes, **every_edit)
 
     gr.on(
         [changes.change, *(control.change for control in look)],
@@ -107,8 +111,10 @@ def build() -> None:
         [preview, previews, status],
         **changing,
     )
-    mixing = [shape, colour, pair, view]
-    gr.on([previews.change, *(c.change for c in mixing)], _midway, [preview, *mixing], midway, **LIVE)
+    mixing: list[Any] = [shape, colour, pair, view]
+    gr.on(
+        [previews.change, *(c.change for c in mixing)], _midway, [preview, *mixing], midway, **LIVE
+    )
     gr.on(
         [previews.change, *(control.change for control in timing)],
         _video,
@@ -161,7 +167,14 @@ def _rearranged(project: Project, changes: int, change: Callable[[], None]) -> t
     pair = gr.update(maximum=max(2, count - 1), value=1, visible=count > 2)
     by_hand = count > 1 and not project.origins and not project.problem
     fold = gr.update(open=True) if by_hand else gr.skip()
-    return project, changes + 1, editor.strip_value(project), editor.editor_value(project), pair, fold
+    return (
+        project,
+        changes + 1,
+        editor.strip_value(project),
+        editor.editor_value(project),
+        pair,
+        fold,
+    )
 
 
 def _take_edit(project: Project, changes: int, event: gr.EventData) -> int:
@@ -177,7 +190,11 @@ def _make_preview(project: Project, previews: int, *values: Any) -> tuple[Morph 
     try:
         project.check()
         if len(project.photos) < 2:
-            return None, previews + 1, note("Now add the other photo." if project.photos else WAITING)
+            return (
+                None,
+                previews + 1,
+                note("Now add the other photo." if project.photos else WAITING),
+            )
         look = settings.look_of(values)
         return project.preview(look.size, **look.arguments), previews + 1, note("Morphing…")
     except FacelabError as error:
@@ -210,7 +227,13 @@ def _video(project: Project, preview: Morph | None, *values: Any) -> Iterator[tu
 
 
 def _export(
-    folder: Path, project: Project, choice: str, shape: float, colour: float, pair: int, *values: Any
+    folder: Path,
+    project: Project,
+    choice: str,
+    shape: float,
+    colour: float,
+    pair: int,
+    *values: Any,
 ) -> Path:
     project.check()
     if len(project.photos) < 2:

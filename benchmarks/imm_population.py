@@ -52,9 +52,13 @@ def costs(folder: Path) -> None:
     for label, points in (("its own points", "files"), ("predicted points", None)):
         jobs[f"build, {label}"] = partial(facelab.Population.build, photos, points)
         for copies in (1, 10):
-            jobs[f"average {240 * copies}, {label}"] = partial(facelab.average, photos * copies, None, points)
+            jobs[f"average {240 * copies}, {label}"] = partial(
+                facelab.average, photos * copies, None, points
+            )
     for label, job in jobs.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # So that each has its own peak.
+        with ProcessPoolExecutor(
+            1, get_context("spawn")
+        ) as fresh:  # So that each has its own peak.
             print(f"{label:36}{fresh.submit(measured, job).result()}")
 
 
