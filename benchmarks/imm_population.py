@@ -14,6 +14,8 @@ import numpy as np
 import facelab
 from facelab.training.datasets import images_in
 
+RAISED_HANDS = "35-6f.jpg"
+
 
 def findings(folder: Path) -> None:
     imm = facelab.Population.build(folder, "files")
@@ -26,12 +28,15 @@ def findings(folder: Path) -> None:
         print(f"raw mode {number}, {raw.shares[number - 1]:.1%}: cosine with {', '.join(fits)}")
     side_lit = np.array([name.partition("-")[2].startswith("5") for name in imm.names])
     classic = imm.pcas["classic"]
-    for number, scores in enumerate(classic.scores.T[:20]):
+    for number, scores in enumerate(classic.scores.T[:3]):
         lighting = abs(np.corrcoef(scores, side_lit)[0, 1])
         print(
             f"{imm.describe_drivers('classic', number)}; {classic.shares[number]:.1%} of the "
             f"variance; correlation with the side-lit pose {lighting:.2f}"
         )
+    hands = classic.scores[imm.names.index(RAISED_HANDS), :60]
+    strong = (f"{n + 1} ({hands[n]:+.1f} SD)" for n in np.flatnonzero(np.abs(hands) > 2.5))
+    print(f"{RAISED_HANDS} stands out in eigenfaces {', '.join(strong)}")
 
 
 def decode(photos: list[Path]) -> None:

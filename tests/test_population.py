@@ -144,14 +144,25 @@ def test_a_shift_smiles_and_leaves_forehead_and_background(hopper):
     assert np.array_equal(first, hopper) and np.array_equal(last, smiling)
 
 
-@pytest.mark.parametrize(("kind", "component"), [("colour", 1), ("classic", 0), ("procrustes", 0)])
+@pytest.mark.parametrize(("kind", "component"), [("colour", 1), ("classic", 0)])
 def test_a_slider_moves_a_face_by_its_standard_deviations(own, folder, kind, component):
     photo = facelab.read_image(folder / own.names[0])
     points = facelab.landmarks(photo, head=True)[0].points
     varied = own.vary({kind: {component: -0.5}}, photo)
-    after = own.project(varied, kind, None if kind == "procrustes" else points)
+    after = own.project(varied, kind, points)
     assert after[component] - own.project(photo, kind)[component] == pytest.approx(-0.5, abs=0.2)
     assert np.array_equal(own.vary({kind: [0]}, photo), photo)
+
+
+@pytest.mark.parametrize("kind", ["procrustes", "raw"])
+def test_a_shape_slider_moves_each_point_by_its_mode(own, kind):
+    pca, photo = own.pcas[kind], np.zeros((1200, 1200, 3), np.uint8)
+    turn = similarity(pca.mean[:2], (500, 500), 2, 0.3)
+    points = apply(turn, pca.mean.reshape(-1, 2)[:100])
+    cv2.circle(photo, points[8].round().astype(int), 4, (255, 255, 255), -1)
+    chin = np.argwhere(own.vary({kind: [-2]}, photo, points)[..., 0] > 127).mean(axis=0)[::-1]
+    expected = apply(turn, (pca.mean - 2 * pca.deviations[0] * pca.components[0])[16:18])
+    assert np.linalg.norm(expected - points[8]) > 4 and chin == pytest.approx(expected, abs=1)
 
 
 def test_a_random_face_is_a_face_and_follows_its_seed():
@@ -250,11 +261,15 @@ def test_the_commands_agree_with_the_api(run, own, folder, tmp_path):
 
 
 def test_the_known_imm_findings(data):
-    imm = Population.build(data / "imm", "files", components=20)
+    imm = Population.build(data / "imm", "files", components=40)
     mean, modes = imm.pcas["raw"].mean.reshape(-1, 2)[:58], imm.pcas["raw"].components[:3, :116]
     motions = [np.tile((1, 0), 58), np.tile((0, 1), 58), (mean - mean.mean(axis=0)).ravel()]
     agreement = [
         abs(mode @ motion) / np.linalg.norm(motion)
         for mode, motion in zip(modes, motions, strict=True)
     ]
-    assert min(agreement[:2]) > 0.9
+    assert min(agreement) > 0.9
+    side_lit = ["-5" in name for name in imm.names]
+    assert abs(np.corrcoef(imm.pcas["classic"].scores[:, 0], side_lit)[0, 1]) > 0.7
+    leaders = [name for n in range(40) for name, *_ in imm.drivers("classic", n, 3)]
+    assert leaders.count("35-6f.jpg") >= 3  # The photo with raised hands.

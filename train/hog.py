@@ -20,7 +20,7 @@ if __name__ == "__main__":
     add("--median", action=switch, help="add median-filtered copies of the faces")
     add("--jitter", action=switch, help="add shifted, scaled, tilted and blurred copies")
     add("--negatives", type=command.count, help="random windows from the faceless scenes")
-    add("--mining-rounds", type=command.natural, help="for each classifier")
+    add("--mining-rounds", type=command.natural, help="the SVM's; the network has up to 2 more")
     add("--epochs", type=command.count, help="the network's, in each round")
     add("--seed", type=command.natural, help="seeds the sampling and the network")
     parser.set_defaults(**vars(HogSettings()))

@@ -141,7 +141,7 @@ def scatter(
 def drivers(
     population: Annotated[str, typer.Option(help="Your own .npz file.")],
     kind: Kind = "colour",
-    components: Annotated[int, typer.Option(min=1, help="How many to list, at most.")] = 10,
+    components: Annotated[int, typer.Option(min=1, help="How many to list, at most.")] = 30,
 ) -> None:
     """Print the photos that weigh most in each component."""
     loaded = Population.load(population)

@@ -26,7 +26,7 @@ def detect(
     """The faces in a photo, largest first.
 
     `threshold` is the least score to report, from 0 to 1. `min_face` is the height in pixels of
-    the smallest face to look for. By default that is 16 for "cnn" and about 30 for the HOG
+    the smallest face to look for. By default that is 16 for "cnn" and 32 for the HOG
     detectors, and more in photos over 4 megapixels.
     """
     detector = load_detector(model)

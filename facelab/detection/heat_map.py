@@ -20,7 +20,8 @@ def heat_map(detector: Detector, image: Image, min_face: float | None, side: int
         if (cells_a_pixel := round(1 / matrix[0, 0])) > 1:  # Or sampling would skip small faces.
             logits = cv2.dilate(logits, np.ones((cells_a_pixel + 1,) * 2, np.uint8))
         np.maximum(best, cv2.warpAffine(logits, matrix[:2], size, borderValue=(COLDEST,)), out=best)
-    levels = np.interp(best, (COLDEST, HOTTEST), (0, 255)).astype(np.uint8)
+    usual = min(float(np.median(best)), -3)  # Each detector gives its background another score.
+    levels = np.interp(best, (usual, HOTTEST), (0, 255)).astype(np.uint8)
     heat = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
     grey = cv2.cvtColor(cv2.cvtColor(resize(image, size), cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     return cv2.addWeighted(heat, 0.7, grey, 0.35, 0)

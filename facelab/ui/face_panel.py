@@ -100,10 +100,9 @@ class FacePanel:
             path = folder / f"{Path(name).stem[:50]}-{self.job}{suffix}"
             write_result(path, Result(name, size_of(image), faces), image)
             updates[button] = gr.update(value=str(path), interactive=True)
-        if len(faces) > 1 or faces[0].points is not None:
-            close_ups = [
-                (close_up(image, face, CLOSE_UP_SIDE), str(number))
-                for number, face in enumerate(faces[:MOST_CLOSE_UPS], 1)
-            ]
-            updates[self.gallery] = gr.update(value=close_ups, visible=True)
+        close_ups = [
+            (close_up(image, face, CLOSE_UP_SIDE), str(number))
+            for number, face in enumerate(faces[:MOST_CLOSE_UPS], 1)
+        ]
+        updates[self.gallery] = gr.update(value=close_ups, visible=True)
         return updates

@@ -27,7 +27,7 @@ def build(models: Mapping[str, Path]) -> None:
             gr.Examples([HOPPER, ASTRONAUT, CAMERAMAN], photo, elem_id="nose-examples")
             model = gr.Radio(list(models), value=next(iter(models)), label="Model")
         with gr.Column():
-            panel = FacePanel("nose", {".png": "Picture (PNG)", ".json": "JSON", ".csv": "CSV"})
+            panel = FacePanel("nose", {".png": "PNG", ".json": "JSON", ".csv": "CSV"})
         with gr.Column():
             classic = overlay_image("Classic network", "nose-classic")
             gr.Markdown(ABOUT_CLASSIC)

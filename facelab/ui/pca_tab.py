@@ -195,7 +195,7 @@ def _describe(scene: Scene | None, label: str) -> Any:
         drivers = note(
             "The photos that drive each component. To drop one, leave it out and build again."
         )
-        drivers += listing([population.describe_drivers(kind, n) for n in range(min(count, 20))])
+        drivers += listing([population.describe_drivers(kind, n) for n in range(min(count, 30))])
     return pictures, variance, scatter, gr.update(maximum=count, value=min(10, count)), drivers
 
 

@@ -39,6 +39,7 @@ def test_landmarks_get_the_raw_upload(visit, tmp_path, hopper, name):
     upload(page, "landmarks-photo", tmp_path / name)
     expect(page.locator("#landmarks-photo img")).to_have_js_property("naturalWidth", 512)
     expect(page.locator("#landmarks-status")).to_have_text("Found 1 face.")
+    page.wait_for_timeout(1500)  # A format that browsers can't show is swapped, and runs again.
     points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
     assert points == pytest.approx(facelab.landmarks(tmp_path / name)[0].points, abs=0.01)
 
@@ -76,7 +77,8 @@ def test_detectors_can_be_compared_and_looked_into(visit, tmp_path, hopper, astr
     page.get_by_label("Compare all three").check()
     upload(page, "faces-photo", path)
     captions = page.locator("#faces-comparison .caption-label")
-    expect(captions).to_contain_text(["cnn: 2 faces", "hog-svm: 2 faces", "hog-mlp: 2 faces"])
+    models = ("cnn", "hog-svm", "hog-mlp")
+    expect(captions).to_contain_text([f"{m}: {len(facelab.detect(path, m))} faces" for m in models])
     times = [text.split(",")[1] for text in captions.all_inner_texts()]
 
     set_slider(page, "Threshold", 0.95)

@@ -61,7 +61,7 @@ def test_a_population_of_ones_own_stays_ones_own(visit, tmp_path, hopper):
     page, other = visit("PCA"), visit("PCA")
     unfold(page, "Build your own population")
     upload(page, "pca-files", [tmp_path / "set.zip"])
-    expect(page.locator("#pca-files")).to_contain_text("KB")
+    expect(page.locator("#pca-files")).to_contain_text("MB")
     page.get_by_role("button", name="Build", exact=True).click()
     expect(page.locator("#pca-built")).to_contain_text(
         "Groups: <i>space (1), navy (2).skipped navy/d.jpg"

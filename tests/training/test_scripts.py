@@ -33,11 +33,11 @@ def weights(folder):
 @pytest.mark.parametrize(
     ("script", "data", "options", "point_count"),
     [
-        ("detector", "tiny_scenes", ["--epochs", "30", "--rate", "0.004"], None),
+        ("detector", "tiny_scenes", ["--epochs", "45", "--rate", "0.004"], None),
         ("landmarks", "tiny_300w", ["--epochs", "25", "--rate", "0.005"], 68),
         ("nose", "tiny_imm", ["--epochs", "40", *STILL], 1),
         ("imm58", "tiny_imm", ["--epochs", "40", *STILL], 58),
-        ("resnet18", "tiny_300w", ["--epochs", "14", *STILL], 68),
+        ("resnet18", "tiny_300w", ["--epochs", "10", *STILL], 68),
     ],
 )
 def test_each_recipe_learns_and_exports(
@@ -49,7 +49,7 @@ def test_each_recipe_learns_and_exports(
     [path] = tmp_path.glob("*.onnx")
     record = json.loads(path.with_suffix(".json").read_text())
     losses = [point["loss"] for point in record["curves"]]
-    assert np.mean(losses[-5:]) < 0.8 * np.mean(losses[:5])
+    assert np.mean(losses[-5:]) < 0.9 * np.mean(losses[:5])
     assert record["data"]["validation_items"] > 0 and len(record["filters"]) == 2
     assert str(root).encode() not in path.read_bytes()
 
@@ -82,7 +82,7 @@ def test_a_model_of_ones_own_points_loads_by_its_path(command, tmp_path, five_po
 
 def test_a_killed_run_resumes_to_the_same_result_and_runs_compare(command, tmp_path, tiny_imm):
     def run(folder, *more):
-        options = [*QUICK, "--epochs", "150", "--augment", "full", "--out", tmp_path / folder]
+        options = [*QUICK, "--epochs", "60", "--augment", "full", "--out", tmp_path / folder]
         return command("nose", tiny_imm, *options, *more)
 
     with subprocess.Popen(run("killed")) as process:

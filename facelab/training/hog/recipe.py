@@ -23,6 +23,7 @@ from facelab.training.hog import classifiers, windows
 FIRST_FACE_BOX = np.array([6.0, 1.0, 30.0, 32.0])  # A guess; the fit to WIDER's boxes replaces it.
 GATE_SHARE = 0.02  # Of random windows, that pass the SVM and reach the network.
 SUSPECT_SHARE = 0.001  # Of random windows, that are scored in validation and mined.
+MOST_NETWORK_ROUNDS = 2
 MOST_MINED = 20_000
 WIDER_SCENES_A_ROUND = 500
 PAGES_A_ROUND = 30
@@ -38,8 +39,8 @@ class HogSettings:
     median: bool = False
     jitter: bool = True
     negatives: int = 30_000
-    mining_rounds: int = 2
-    epochs: int = 8  # The network's, in each round.
+    mining_rounds: int = 4
+    epochs: int = 12  # The network's, in each round.
     seed: int = 0
 
 
@@ -104,7 +105,8 @@ class HogRun:
             negatives[:half] = self._jittered(negatives[:half, :, ::-1].copy(), fallback=True)
             return self._labelled(self._jittered(self.positives, fallback=True), negatives)
 
-        for number in range(1 + self.settings.mining_rounds):
+        # The SVM's rounds have found most of the hard negatives.
+        for number in range(1 + min(self.settings.mining_rounds, MOST_NETWORK_ROUNDS)):
             if number:
                 self._mine(detector)
             layers, loss = classifiers.fit_network(network, epoch, self.settings.epochs)

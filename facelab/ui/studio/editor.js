@@ -191,7 +191,7 @@ function distance(a, b) {
 function nearest(photo, place, reach) {
   const distances = shapes[photo].map((point) => distance(point, place));
   const least = Math.min(...distances);
-  return least <= reach ? distances.indexOf(least) : null;
+  return distances.length && least <= reach ? distances.indexOf(least) : null;
 }
 
 // A new point gets a guessed twin in every other photo, which the next click there puts right.

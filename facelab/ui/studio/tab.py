@@ -58,13 +58,6 @@ def build() -> None:
                     file_count="multiple",
                     elem_id="morph-points",
                 )
-            with gr.Accordion("Look", open=False):
-                head = gr.Checkbox(True, label="Whole head: also morph hairline, ears and neck")
-                look = settings.look_controls()
-            with gr.Accordion("Timing", open=False):
-                timing = settings.timing_controls()
-            kind = gr.Dropdown(list(EXPORTS), label="Save as", filterable=False)
-            exporting = gr.Column()
         with gr.Column():
             status = status_line(WAITING, "morph-status")
             midway = live_picture("morph-midway")
@@ -73,6 +66,9 @@ def build() -> None:
                 colour = gr.Slider(0, 1, 0.5, step=0.01, label="Colour", elem_id="morph-colour")
             pair = gr.Slider(1, 2, 1, step=1, label="Transition", visible=False)
             view = gr.Radio(VIEWS, value=VIEWS[0], container=False)
+            with gr.Accordion("Look", open=False):
+                head = gr.Checkbox(True, label="Whole head: also morph hairline, ears and neck")
+                look = settings.look_controls()
         with gr.Column():
             video = gr.Video(
                 label="Preview",
@@ -83,11 +79,16 @@ def build() -> None:
                 buttons=[],
                 elem_id="morph-result",
             )
-    with gr.Accordion("Point editor", open=False) as fold:
-        point_editor = editor.point_editor()
-    with exporting:
-        inputs = [project, kind, shape, colour, pair, *look, *timing]
-        export_button("Download", "morph-file", _export, inputs, status, "primary")
+            with gr.Accordion("Timing", open=False):
+                timing = settings.timing_controls()
+            kind = gr.Dropdown(list(EXPORTS), label="Save as", filterable=False)
+            inputs = [project, kind, shape, colour, pair, *look, *timing]
+            export_button("Download", "morph-file", _export, inputs, status, "primary")
+    with gr.Accordion("Point editor", open=False) as fold, gr.Row():
+        with gr.Column(scale=3):
+            point_editor = editor.point_editor()
+        with gr.Column(scale=1, min_width=260):
+            beside_editor = live_picture("morph-follows")
 
     # These change the project, so they take turns.
     changing: dict[str, Any] = {"concurrency_id": "studio", "show_progress": "hidden", **PRIVATE}
@@ -115,6 +116,7 @@ def build() -> None:
     gr.on(
         [previews.change, *(c.change for c in mixing)], _midway, [preview, *mixing], midway, **LIVE
     )
+    previews.change(_midway, [preview, *mixing], beside_editor, **LIVE)
     gr.on(
         [previews.change, *(control.change for control in timing)],
         _video,
