@@ -35,7 +35,7 @@ def as_boxes(boxes: ArrayLike) -> Floats:
 def _as_rows(values: ArrayLike, width: int, rule: str) -> Floats:
     try:
         rows = np.array(values, dtype=np.float64, ndmin=2)
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{rule}, all numbers") from error
     if rows.size == 0:
         return np.empty((0, width))

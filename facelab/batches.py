@@ -1,6 +1,7 @@
 """Jobs on many files: finding them, naming the outputs, and carrying on past a bad one."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,12 +13,21 @@ from facelab.io.images import READABLE_SUFFIXES, images_under
 from facelab.io.tables import read_rows
 from facelab.parallel import Item, Result, in_order
 
+MOST_NAME_LENGTH = 120
+NAME_HEADINGS = ("name", "output", "out")
+
 
 @dataclass(frozen=True)
 class Pair:
     first: Path
     second: Path
     name: str  # The output's, without a suffix.
+    problem: str = ""  # What is wrong with its row.
+
+    def photos(self) -> list[Path]:
+        if self.problem:
+            raise InputError(self.problem)
+        return [self.first, self.second]
 
 
 def batch(
@@ -57,8 +67,10 @@ def find_photos(paths: Sequence[Path], outputs: Sequence[Path] = ()) -> dict[Pat
             continue
         passed_over = {o.resolve() for o in outputs if path.resolve() in o.resolve().parents}
         photos = [p for p in images_under(path) if passed_over.isdisjoint(p.resolve().parents)]
-        if not photos:
+        if not photos and len(paths) == 1:
             raise InputError(f"{path}: there are no photos in this folder")
+        if not photos:  # Reading it fails, so it is named and skipped as a bad file is.
+            found[path] = Path(path.resolve().name)
         base = path if len(paths) == 1 else path.parent
         found |= {photo: photo.relative_to(base) for photo in photos}
     return found
@@ -78,18 +90,24 @@ def read_pairs(path: Path) -> list[Pair]:
     start = next((n for n, (_, row) in enumerate(rows) if any(map(_is_photo, row))), None)
     if start is None:
         raise InputError(f"{path}: no row names a photo; expected rows like 'a.jpg,b.jpg'")
-    firsts, seconds, names = [], [], []
+    headings = [cell.lower() for cell in rows[start - 1][1]] if start else []
+    named = [n for n, heading in enumerate(headings) if heading in NAME_HEADINGS]
+    columns = [n for n, cell in enumerate(rows[start][1]) if _is_photo(cell) and n not in named]
+    columns = columns[:2] if len(columns) > 1 else [0, 1]
+    columns += named or ([2] if columns == [0, 1] and len(headings) < 3 else [])
+    firsts, seconds, names, problems = [], [], [], []
     for line, row in rows[start:]:
-        if len(row) not in (2, 3) or not all(row[:2]):
-            raise InputError(f"{path}: line {line} must have two photos, and may have a name")
-        first, second = (path.parent / cell.replace("\\", "/") for cell in row[:2])
-        name = PureWindowsPath(row[2]).name.strip(".") if len(row) == 3 else ""
+        cells = [row[column] if column < len(row) else "" for column in (*columns, len(row))]
+        problems.append("" if all(cells[:2]) else f"{path}: line {line} must have two photos")
+        first, second = (path.parent / cell.replace("\\", "/") for cell in cells[:2])
+        name = re.sub(r'[\0-\x1f<>:"|?*]', "", PureWindowsPath(cells[2]).name).strip(".")
         if Path(name).suffix.lower() in (".mp4", *READABLE_SUFFIXES):
             name = Path(name).stem
         firsts.append(first)
         seconds.append(second)
-        names.append(name or f"{first.stem}-{second.stem}")
-    return [Pair(*pair) for pair in zip(firsts, seconds, _numbered_apart(names), strict=True)]
+        names.append((name or f"{first.stem}-{second.stem}")[:MOST_NAME_LENGTH])
+    pairs = zip(firsts, seconds, _numbered_apart(names), problems, strict=True)
+    return [Pair(*pair) for pair in pairs]
 
 
 def _is_photo(cell: str) -> bool:

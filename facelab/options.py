@@ -28,7 +28,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 
 
 def size(value: Any, most: int = MAX_SIDE) -> Size:
-    if np.shape(value) != (2,):
+    if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
         raise InputError(f"size must be (width, height), not {value!r}")
     width, height = (whole_number("each side of size", side, 1, most) for side in value)
     return width, height

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import facelab
+from facelab.batches import Pair, read_pairs
 from facelab.io import archives
 from facelab.training.labelled_faces import own_faces
 
@@ -73,6 +74,21 @@ def test_a_list_of_pairs(run, folder, tmp_path):
     assert np.array_equal(facelab.read_image(tmp_path / "out/up.png"), expected)
 
 
+def test_bad_rows_and_empty_folders_stop_nothing_and_lose_nothing(run, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "pairs.csv").write_text("a.jpg,a.jpg,1\na.jpg\na.jpg,a.jpg,3")
+    assert "line 2 must" in run("morph", "pairs.csv", "-o", "out", "--format", "midway").stderr
+    assert contents(tmp_path / "out").keys() == {"1.png", "3.png"}
+    assert "1 of 2 done" in run("detect", "empty", "a.jpg", "-o", "all.csv").stderr
+    assert run("detect", "gone.jpg", "lost.jpg", "-o", "all.csv", "--force").returncode == 1
+    assert "a.jpg" in (tmp_path / "all.csv").read_text()
+
+
+def test_point_files_beside_photos_of_one_name_are_found_again(run, folder):
+    run("landmarks", "in", "-o", "in")
+    assert "3 of 4 done" in run("align", "in", "-o", "out", "--own-points").stderr
+
+
 def test_the_api_runs_a_batch(folder):
     outcomes = dict(facelab.batch(facelab.detect, folder))
     assert isinstance(outcomes.pop(folder / "bad.jpg"), facelab.InputError)
@@ -89,3 +105,19 @@ def test_a_zip_stays_in_its_folder_and_within_its_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MAX_UNPACKED", 20)
     with pytest.raises(facelab.InputError, match="unpacks to over"):
         archives.unpack(tmp_path / "a.zip", tmp_path / "other")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("a.jpg,b.jpg", "a-b"),
+        ("a.jpg\tb.jpg\tmix.mp4", "mix"),
+        ("Output,From,To,Note\nmix.png,a.jpg,b.jpg,checked", "mix"),
+        ("first,second,note\na.jpg,b.jpg,checked", "a-b"),
+    ],
+)
+def test_a_lists_columns_may_come_in_any_order(tmp_path, text, name):
+    (tmp_path / "pairs.csv").write_text(text)
+    assert read_pairs(tmp_path / "pairs.csv") == [
+        Pair(tmp_path / "a.jpg", tmp_path / "b.jpg", name)
+    ]

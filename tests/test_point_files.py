@@ -112,6 +112,9 @@ def test_real_labels_lie_on_their_faces(data):
         ("a.csv", "1,2,3\n4,5,6", "3 cells"),
         ("a.csv", "1,2O\n4,5", "line 1"),
         ("a.csv", "x,y\n1,2\n3,", "line 3"),
+        ("a.csv", "x_0,y_0", "no points"),
+        ("a.csv", "face,image,x_0,y_0\n1", "line 2"),
+        ("a.csv", "image,x,y\na.jpg,1,2\nb.jpg,3,4", "2 images"),
         ("a.txt", "1 2", "must end in"),
     ],
 )

@@ -1,4 +1,6 @@
+import shutil
 import tracemalloc
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -189,6 +191,28 @@ def test_the_shipped_populations_hold_statistics_only(name, groups):
     assert population.names == [] and all(p.scores.shape[1] == 2 for p in population.pcas.values())
     assert {len(p.components) for p in population.pcas.values()} == {30}
     assert (checkpoint.SHIPPED / SHIPPED[name]).stat().st_size < 8e6
+
+
+def test_statistics_that_could_single_someone_out_are_refused(own, tmp_path):
+    def large(members, weighted=False):
+        whole = replace(own.whole, members=np.ones(100, bool))
+        groups = {"most": replace(whole, members=np.arange(100) < members)}
+        return replace(own, whole=whole, groups=groups, weighted=weighted)
+
+    large(95).save(tmp_path / "a.npz", statistics_only=True)
+    for telling in (large(99), large(95, weighted=True)):
+        with pytest.raises(facelab.InputError, match="hide no one"):
+            telling.save(tmp_path / "a.npz", statistics_only=True)
+
+
+def test_folders_and_their_labels_make_groups_whatever_the_case(folder, tmp_path):
+    two = Population.build([folder / "collins", folder / "hopper"], leave_out="hopper/0.png")
+    assert two.summary().endswith("collins (4), hopper (3).") and "collins/0.png" in two.names
+    shutil.copytree(folder / "hopper", tmp_path / "Navy")
+    shutil.copy(folder / "collins/0.png", tmp_path)
+    (tmp_path / "Labels.csv").write_text(f"{tmp_path.name}/0.png,navy")
+    assert Population.build(tmp_path).summary().endswith("Groups: navy (5).")
+    assert len(Population.build(tmp_path, leave_out=["0.png"])) == 4
 
 
 def test_what_cannot_be_done_is_named(own, folder, hopper, tmp_path):

@@ -42,6 +42,9 @@ def main() -> None:
     except FacelabError as error:
         tell(f"error: {error}")
         sys.exit(1)
+    except OSError as error:  # Such as a name that is too long, or a folder that can't be listed.
+        tell(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(1)
     except typer.TyperException as error:
         tell(f"error: {error.format_message()}")
         sys.exit(2)

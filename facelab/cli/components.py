@@ -152,4 +152,6 @@ def drivers(
 def _maybe_opened(
     source: str, photo: Path | None, points: Path | None, face: int | None
 ) -> tuple[Population, Any, Any]:
+    if photo is None and (points or face):
+        raise InputError("--points and --face need a photo")
     return opened(source, photo, points, face) if photo else (Population.load(source), None, None)

@@ -66,7 +66,7 @@ def detect(
     for name in [*map(str, output or []), *(f".{kind}" for kind in formats or [])]:
         if name.lower().endswith(ONE_FACE_SUFFIXES):
             raise InputError(f"{name}: boxes have no points to write; use facelab landmarks")
-    report = Report(photos, output or [], formats or ["json"], force)
+    report = Report(photos, output or [], formats, "json", force)
     report.run(lambda image: facelab.detect(image, model, threshold, min_face), as_json)
 
 
@@ -82,7 +82,7 @@ def landmarks(
     force: Force = False,
 ) -> None:
     """Place 68 points on each face."""
-    report = Report(photos, output or [], formats or ["pts"], force)
+    report = Report(photos, output or [], formats, "pts", force)
     report.run(lambda image: facelab.landmarks(image, model, None, max_faces, head), as_json)
 
 
@@ -99,7 +99,7 @@ def nose(
     force: Force = False,
 ) -> None:
     """Mark each face's nose tip."""
-    report = Report(photos, output or [], formats or ["json"], force)
+    report = Report(photos, output or [], formats, "json", force)
     report.run(lambda image: facelab.nose(image, model, max_faces=max_faces), as_json)
 
 
@@ -174,7 +174,17 @@ def predict(
 class Report:
     """Where each photo's faces go."""
 
-    def __init__(self, photos: list[Path], outputs: list[Path], formats: list[str], force: bool):
+    def __init__(
+        self,
+        photos: list[Path],
+        outputs: list[Path],
+        formats: list[str] | None,
+        usual: str,
+        force: bool,
+    ) -> None:
+        if formats and not any(map(is_folder, outputs)):
+            raise InputError("--format says what to write into a folder; give one with -o")
+        formats = formats or [usual]
         self.photos = batches.find_photos(photos, outputs)
         stems, several = batches.output_stems(self.photos), len(self.photos) > 1
         self.own_files: dict[Path, list[Path]] = {photo: [] for photo in self.photos}
@@ -214,6 +224,6 @@ class Report:
             elif result.faces and self.prints:
                 print(results.as_csv([result], header), end="", flush=True)
                 header = False
-        for path in self.lists:
+        for path in self.lists if kept else []:
             results.write_results(path, kept)
         batch.finish()

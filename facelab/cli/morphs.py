@@ -115,16 +115,19 @@ def morph(
         if chosen == "midway" and len(sources) > 2:
             raise InputError(f"a midway face mixes two photos, not {len(sources)}")
         protect([*sources, *(files_of(sources) or [])], [output], force)
+        if sources != photos:  # A folder may hold more than its owner remembers.
+            tell(f"{len(sources)} photos: {', '.join(photo.name for photo in sources)}")
         tell(make(sources, output))
         return
 
     if points:
         raise InputError("a list's photos have their own point files: use --own-points")
     timeline(2, frames, holds, easing, repeat)  # A bad option is then named once.
+    video.check_fps(fps, export.KINDS[chosen])
     targets = {p: output / f"{p.name}{export.KINDS[chosen]}" for p in batches.read_pairs(photos[0])}
     protect([*photos, *(f for p in targets for f in (p.first, p.second))], targets.values(), force)
     batch = Batch()
-    for _, message in batch.run(lambda p: make([p.first, p.second], targets[p]), targets, "Pairs"):
+    for _, message in batch.run(lambda p: make(p.photos(), targets[p]), targets, "Pairs"):
         tell(message)
     batch.finish()
 

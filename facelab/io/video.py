@@ -32,7 +32,7 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}")
-    fps = options.number("fps", fps, 0.1, MAX_GIF_FPS if suffix == ".gif" else MAX_FPS)
+    fps = check_fps(fps, suffix)
     images = _of_one_size(frames)
     first = next(images)
     if suffix == ".mp4" and first.shape[2] == 4 and first[..., 3].min() < 255:
@@ -42,6 +42,10 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
             _write_gif(scratch, chain([first], images), fps)
         else:
             _encode(path, scratch, first, images, fps)
+
+
+def check_fps(fps: float, suffix: str) -> float:
+    return options.number("fps", fps, 0.1, MAX_GIF_FPS if suffix == ".gif" else MAX_FPS)
 
 
 def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
@@ -68,6 +72,8 @@ def frames_in(folder: Path) -> list[Path]:
 
 
 def _of_one_size(frames: Iterable[ImageLike]) -> Iterator[Image]:
+    if not isinstance(frames, Iterable):
+        raise InputError(f"frames must be a list or an iterator, not a {type(frames).__name__}")
     shape = None
     for image in map(with_alpha_kept, frames):
         if image.shape != (shape := shape or image.shape):

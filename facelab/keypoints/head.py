@@ -15,7 +15,7 @@ CHECKPOINT = "head-outline"
 # The network has only met frontal studio portraits. It may move a point this far from where the
 # jaw puts it, in units of the 68 points' spread.
 REACH = 0.35
-MOST_MISFIT = 0.55  # In the same units. Profiles stay under it, and other schemes are above 0.9.
+MOST_MISFIT = 0.75  # In the same units. 300-W's faces stay under 0.45; other schemes pass 1.1.
 
 
 def with_head(image: Image, points: Floats, model: PointModel | None = None) -> Floats:

@@ -41,6 +41,22 @@ def outline(points: Floats, forehead_height: float = 1.0) -> Floats:
     return cv2.convexHull(points.astype(np.float32))[:, 0].astype(np.float64)
 
 
+def within_jaw(points: Floats) -> Floats:
+    """Where an extrapolated turn takes the features past the far cheek, move that cheek out."""
+    if not starts_with_face(points):
+        return points
+    features = points[JAW.stop : POINT_COUNT]
+    centre = features.mean(axis=0)
+    room = np.vstack([features + 0.04 * (features - centre), points[JAW]])
+    hull = cv2.convexHull(room.astype(np.float32))[:, 0] - centre
+    normals = (np.roll(hull, -1, axis=0) - hull)[:, ::-1] * (1, -1)
+    rays = points[JAW] - centre
+    reached = (rays @ (normals / (normals * hull).sum(axis=1, keepdims=True)).T).max(axis=1)
+    jaw = centre + rays / np.minimum(reached[:, None] + 0.03, 1)  # A face may be a little hollow.
+    outside = carry(points[POINT_COUNT:], points[JAW], jaw)
+    return np.vstack([jaw, features, outside])
+
+
 def mask(polygon: Floats, size: Size, feather: float) -> Floats:
     """From 0 on and beyond the polygon to 1, over `feather` of its spread. Float32 `(H, W)`."""
     inside = np.zeros(size[::-1], np.uint8)

@@ -79,10 +79,12 @@ def _flipped(vertices: Floats, triangles: Indices) -> Indices:
         for number in np.flatnonzero(areas < 0).tolist():
             a, b, c = triangles[number].tolist()
             for p, q, own in ((a, b, c), (b, c, a), (c, a, b)):
-                if (q, p) in facing:
+                if (q, p) in facing and abs(p - q) > 1:  # Neighbours lie on an outline.
                     neighbour, far = facing[q, p]
                     pairs.append((number, neighbour))
                     swapped += [(p, far, own), (far, q, own)]
+        if not pairs:
+            break
         after, valid = (
             least_areas(shape, np.array(swapped))[0].reshape(-1, 2).min(axis=1)
             for shape in (vertices, midway)

@@ -1,7 +1,7 @@
 """A morph from photos to frames."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -47,7 +47,7 @@ class Morph:
     outline if `head`. `faces` picks each photo's face; 0 or None is the largest.
     With `align`, the faces share one place, size and tilt; without, photos keep their framing.
     `background` shows the face alone: on a colour, on "transparent", or blended into the
-    "first", "second" or "last" photo.
+    "first", "second" or "last" photo. `without` lists points that the mesh leaves out.
     """
 
     def __init__(
@@ -61,6 +61,7 @@ class Morph:
         head: bool = True,
         background: str | tuple[int, int, int] | None = None,
         match_colour: bool = False,
+        without: Sequence[int] = (),
         max_side: int = options.MAX_SIDE,
     ) -> None:
         max_side = options.whole_number("max_side", max_side, 1, options.MAX_SIDE)
@@ -84,6 +85,8 @@ class Morph:
             place = canvas.aligned if align else canvas.unaligned
             self._matrices, self.size = place(sizes, cores, size, max_side)
         self.points = [apply(m, s.points) for m, s in zip(self._matrices, subjects, strict=True)]
+        last = len(self.points[0]) - 1
+        self._without = [options.whole_number("a point's index", n, 0, last) for n in without]
         self._host_photo = None if host is None else self._placed(host)
         self._latest: tuple[tuple[int, int], Transition] | None = None
 
@@ -154,6 +157,7 @@ class Morph:
             # A head point beyond the canvas would drag in pixels that aren't there.
             kept = np.array(((shapes >= 0) & (shapes < self.size)).all(axis=(0, 2)))
             kept[: self._core_count] = True
+            kept[self._without] = False
             mesh = build_mesh(shapes[0, kept], shapes[1, kept], self.size)
             latest = (first, second), Transition(self._placed(first), self._placed(second), mesh)
             self._latest = latest
@@ -205,14 +209,16 @@ def midway(
     images: Sequence[ImageLike], shape: float = 0.5, colour: float = 0.5, **look: Any
 ) -> Image:
     """A mix of two photos. `Morph` explains the options."""
-    return Morph(images, **look).midway(shape, colour)
+    if len(photos := _as_list(images)) > 2:
+        raise InputError(f"a midway face mixes two photos, not {len(photos)}")
+    return Morph(photos, **look).midway(shape, colour)
 
 
 def _as_list(images: Sequence[ImageLike]) -> list[ImageLike]:
     is_one_image = isinstance(images, str | os.PathLike | PIL.Image.Image) or (
         isinstance(images, np.ndarray) and images.ndim < 4
     )
-    if is_one_image or len(sources := list(images)) < 2:
+    if is_one_image or not isinstance(images, Iterable) or len(sources := list(images)) < 2:
         raise InputError("a morph needs a list of at least two photos")
     return sources
 
@@ -220,7 +226,7 @@ def _as_list(images: Sequence[ImageLike]) -> list[ImageLike]:
 def _colour(background: Any) -> str | tuple[int, ...] | None:
     if background is None or (isinstance(background, str) and background == TRANSPARENT):
         return background
-    if np.shape(background) == (3,):
+    if isinstance(background, tuple | list | np.ndarray) and len(background) == 3:
         return tuple(options.whole_number("a colour's level", c, 0, 255) for c in background)
     try:
         return ImageColor.getrgb(background)[:3]

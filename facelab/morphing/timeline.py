@@ -1,10 +1,7 @@
 """Which mix of which photos each frame of a sequence shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from numbers import Integral
-
-import numpy as np
 
 from facelab import options
 from facelab.errors import InputError
@@ -35,7 +32,7 @@ def timeline(
     frames = options.whole_number("frames", frames, 2, MAX_FRAMES)
     ease = options.choice("easing", easing, EASINGS)
     stops = [*range(photos), *options.choice("repeat", repeat, REPEATS)(photos)]
-    holds = np.ravel([hold] * photos if isinstance(hold, Integral) else hold).tolist()
+    holds = list(hold) if isinstance(hold, Iterable) else [hold] * photos
     if len(holds) != photos:
         raise InputError(f"hold must be one whole number, or one for each of the {photos} photos")
     holds = [options.whole_number("hold", held, 0, MAX_FRAMES) for held in holds]

@@ -67,7 +67,7 @@ def average(
     with tempfile.TemporaryDirectory() as scratch:
         members = find_members(images, points, groups, weights, (), Path(scratch), tell, progress)
         if group is not None:
-            members = [m for m in members if group.casefold() in map(str.casefold, m.groups)]
+            members = [m for m in members if str(group).casefold() in map(str.casefold, m.groups)]
             if not members:
                 raise InputError(f"the group {group!r} has no members")
         shape, total = _mean_shape(members, size)[0], Sum(size)
@@ -143,6 +143,7 @@ def statistics_of(
         "face_frame": face_frame,
         "face_mask": face_mask,
         "unaligned": plain.mean(),
+        "weighted": bool(np.ptp(amounts) > 0),
         "names": [member.name for member in members],
     }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facelab.arrays import Floats, Image
+from facelab.arrays import Floats, Image, as_points
 from facelab.population.statistics import Statistics
 
 MOST_COLOURS = 10
@@ -39,6 +39,7 @@ def scatter_plot(
         x, y = places[labels == label].T
         panel.scatter(x, y, s=14, alpha=0.7, label=plots.literal(label) or "members")
     if scores is not None:
+        [scores] = as_points(np.ravel(scores)[:2])
         panel.scatter(
             scores[0], scores[1], s=260, c="gold", marker="*", edgecolors="black", label="the photo"
         )

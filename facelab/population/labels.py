@@ -26,6 +26,9 @@ def read_labels(
     rows = read_rows(path)
     while len(rows) > 1 and len(rows[0][1]) < 2 and _key(rows[0][1][0]) not in index:
         rows.pop(0)  # A title.
+    known = {*PHOTO_HEADINGS, "weight"}
+    headed = (n for n, (_, cells) in enumerate(rows[:5]) if known & {c.lower() for c in cells})
+    rows = rows[next(headed, 0) :]
     names_photo = rows and any(_key(c) in index or _is_file(c) for c in rows[0][1][:1])
     headings = [] if names_photo or not rows else [cell.lower() for cell in rows.pop(0)[1]]
     key_column = next((n for n, heading in enumerate(headings) if heading in PHOTO_HEADINGS), 0)

@@ -2,20 +2,20 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import PIL.Image
 
 from facelab import options
 from facelab.batches import attempts, find_photos
 from facelab.errors import FacelabError, InputError
 from facelab.io import archives
 from facelab.io.files import PathLike
-from facelab.io.images import ImageLike, read_image, write_image
+from facelab.io.images import ImageLike, name_of, read_image, write_image
 from facelab.io.points import point_file_of
 from facelab.population.labels import read_labels
 from facelab.subjects import PointsLike, Subject, check_same_count, find_subject
@@ -47,6 +47,19 @@ class Member:
     weight: float
 
 
+@dataclass
+class Listing:
+    sources: list[ImageLike] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    folders: list[list[str]] = field(default_factory=list)  # Each photo's subfolders.
+    table: Path | None = None  # The labels that came with the photos.
+
+    def add(self, source: ImageLike, place: Path) -> None:
+        self.sources.append(source)
+        self.names.append(place.as_posix())
+        self.folders.append(list(place.parts[:-1]))
+
+
 def find_members(
     photos: Photos,
     points: Points,
@@ -58,31 +71,14 @@ def find_members(
     progress: Progress,
 ) -> list[Member]:
     """A photo that can't be used is told and left out. No pixels are kept."""
-    sources, names, labels = _listed(photos, scratch)
-    if isinstance(groups, str | os.PathLike):
-        paths = [
-            Path(s if isinstance(s, str | os.PathLike) else n)
-            for s, n in zip(sources, names, strict=True)
-        ]
-        read, listed_weights = read_labels(groups, paths, tell)
-        labels = [own + more for own, more in zip(labels, read, strict=True)]
-        weights = listed_weights if weights is None else weights
-    elif groups is not None:
-        entries = options.one_each("groups", groups, len(sources))
-        labels = [[str(g) for g in np.ravel([] if entry is None else entry)] for entry in entries]
-    if len(every_group := {group for own in labels for group in own}) > MOST_GROUPS:
-        raise InputError(f"the labels make {len(every_group)} groups; the most is {MOST_GROUPS}")
-    amounts = (
-        [1.0] * len(sources)
-        if weights is None
-        else options.one_each("weights", weights, len(sources))
-    )
-    amounts = [options.number("a weight", amount, 0, 1e9) for amount in amounts]
+    listing = _listed(photos, scratch)
+    sources, names = listing.sources, listing.names
+    labels, amounts = _labelled(listing, groups, weights, tell)
     from_files = isinstance(points, str) and options.choice("points", points, {"files": True})
     given = options.one_each("points", None if from_files else points, len(sources))
-    unwanted = set(leave_out)
-    if unknown := unwanted - {*names, *(Path(name).name for name in names)}:
-        raise InputError(f"{min(unknown)}: there is no such photo to leave out")
+    unwanted = {
+        _named(name, names) for name in ([leave_out] if isinstance(leave_out, str) else leave_out)
+    }
 
     def find(place: int) -> Subject:
         source, shape = sources[place], given[place]
@@ -90,41 +86,84 @@ def find_members(
             raise InputError(f"{names[place]}: its point file is missing")
         return find_subject(source, names[place], shape)[1]
 
-    wanted = [n for n, name in enumerate(names) if unwanted.isdisjoint((name, Path(name).name))]
+    wanted = [n for n, name in enumerate(names) if name not in unwanted]
     members = []
     for n, found in progress(attempts(find, wanted), "Finding points", len(wanted)):
         if isinstance(found, FacelabError):
             tell(f"skipped {found}".replace(f"{scratch}/", ""))
         else:
-            members.append(Member(sources[n], names[n], found, frozenset(labels[n]), amounts[n]))
+            members.append(Member(sources[n], names[n], found, labels[n], amounts[n]))
     if not members:
         raise InputError(f"none of the {len(sources)} photos can be used")
     check_same_count([member.subject for member in members])
-    for group in sorted(every_group.difference(*(member.groups for member in members))):
+    for group in sorted(set().union(*labels).difference(*(m.groups for m in members if m.weight))):
         tell(f"the group {group!r} has no members left")
     return members
 
 
-def _listed(photos: Photos, scratch: Path) -> tuple[list[ImageLike], list[str], list[list[str]]]:
-    """Each photo, its name, and its subfolders, which are groups."""
-    if isinstance(photos, PIL.Image.Image) or (isinstance(photos, np.ndarray) and photos.ndim < 4):
-        raise InputError("expected a folder or a list of photos, not one picture")
-    entries: list[tuple[ImageLike, Path]] = []
-    one_shot = isinstance(photos, Iterator)
-    for number, photo in enumerate(
-        [photos] if isinstance(photos, str | os.PathLike) else photos, 1
-    ):
-        if isinstance(photo, str | os.PathLike):
-            path = Path(photo)
-            if path.suffix.lower() == ".zip":
-                archives.unpack(path, path := scratch / str(number))
-            entries += find_photos([path]).items()
-        elif one_shot:  # Both passes need it, and memory mustn't grow.
-            write_image(path := scratch / f"photo {number}.bmp", read_image(photo))
-            entries.append((path, Path(f"photo {number}")))
-        else:
-            entries.append((photo, Path(f"photo {number}")))
-    if not entries:
+def _named(wanted: str, names: list[str]) -> str:
+    if wanted in names:
+        return wanted
+    alike = {name for name in names if Path(name).name == wanted}
+    if len(alike) != 1:
+        cause = "several photos have this name" if alike else "there is no such photo to leave out"
+        raise InputError(f"{wanted}: {cause}")
+    return alike.pop()
+
+
+def _labelled(
+    listing: Listing, groups: Groups, weights: Sequence[float] | None, tell: Tell
+) -> tuple[list[frozenset[str]], list[float]]:
+    """Each photo's groups and weight."""
+    count, labels = len(listing.sources), listing.folders
+    groups = listing.table if groups is None else groups
+    if isinstance(groups, str | os.PathLike):
+        paths = [
+            Path(name_of(*photo)) for photo in zip(listing.sources, listing.names, strict=True)
+        ]
+        read, listed_weights = read_labels(groups, paths, tell)
+        labels = [own + more for own, more in zip(labels, read, strict=True)]
+        weights = listed_weights if weights is None else weights
+    elif groups is not None:
+        entries = options.one_each("groups", groups, count)
+        labels = [[str(g) for g in np.ravel([] if entry is None else entry)] for entry in entries]
+    spellings = {group.casefold(): group for own in reversed(labels) for group in own}
+    if len(spellings) > MOST_GROUPS:
+        raise InputError(f"the labels make {len(spellings)} groups; the most is {MOST_GROUPS}")
+    amounts = [1] * count if weights is None else options.one_each("weights", weights, count)
+    return (
+        [frozenset(spellings[group.casefold()] for group in own) for own in labels],
+        [options.number("a weight", amount, 0, 1e9) for amount in amounts],
+    )
+
+
+def _listed(photos: Photos, scratch: Path) -> Listing:
+    photos = [photos] if isinstance(photos, str | os.PathLike) else photos
+    if not isinstance(photos, Iterable) or (isinstance(photos, np.ndarray) and photos.ndim < 4):
+        raise InputError("expected a folder, a zip or a list of photos")
+    listing, alone = Listing(), isinstance(photos, Sized) and len(photos) == 1
+    for number, photo in enumerate(photos, 1):
+        if not isinstance(photo, str | os.PathLike):
+            if isinstance(photos, Iterator):  # Both passes need it, and memory mustn't grow.
+                write_image(spooled := scratch / f"photo {number}.bmp", read_image(photo))
+                photo = spooled
+            listing.add(photo, Path(f"photo {number}"))
+            continue
+        path = Path(photo)
+        if path.suffix.lower() == ".zip":
+            archives.unpack(path, path := scratch / str(number) / path.stem)
+        if not path.is_dir():
+            listing.add(path, Path(path.name))
+            continue
+        for file, place in find_photos([path]).items():
+            listing.add(file, place if alone else path.resolve().name / place)
+        if alone:
+            listing.table = next(
+                (f for f in path.iterdir() if f.name.lower() == "labels.csv"), None
+            )
+    if not listing.sources:
         raise InputError("there are no photos")
-    sources, places = zip(*entries, strict=True)
-    return list(sources), [p.as_posix() for p in places], [list(p.parts[:-1]) for p in places]
+    uses = Counter(listing.names)
+    named = zip(listing.sources, listing.names, strict=True)
+    listing.names = [name_of(source, name) if uses[name] > 1 else name for source, name in named]
+    return listing

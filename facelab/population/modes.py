@@ -1,6 +1,6 @@
 """Showing the principal components, and applying them to a face."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -62,6 +62,10 @@ def vary(
     face: int | None = None,
 ) -> Image:
     """The mean face, or a photo, with components added: `{"colour": {0: 2.0}, "raw": [0, -1]}`."""
+    if not isinstance(amounts, Mapping) or not all(
+        isinstance(a, Iterable) for a in amounts.values()
+    ):
+        raise InputError(f"amounts must look like {{'colour': [2.0, 0, -1]}}, not {amounts!r}")
     scores = {kind: _scores(population, kind, own) for kind, own in amounts.items()}
     offsets = {kind: population.pcas[kind].offset(own) for kind, own in scores.items()}
     if image is not None:
@@ -84,7 +88,11 @@ def vary(
             v.reshape(-1, 2)[: len(own)] for v in (population.pcas[kind].mean, offsets[kind])
         )
         travel += step @ fit_core(mean, own)[:2, :2].T
-    return face_region.reshaped(result, own, own + travel) if travel.any() else result
+    if not travel.any():
+        return result
+    # What a real face has past its own jaw stays so.
+    travel = face_region.within_jaw(own + travel) - face_region.within_jaw(own)
+    return face_region.reshaped(result, own, own + travel)
 
 
 def animate(
@@ -218,7 +226,7 @@ def _colour_change(population: Statistics, scores: Floats, whole_canvas: bool) -
     face = _picture(population, "colour", population.pcas["colour"].offset(scores))
     face, opacity = np.split(_on_canvas(population, face, 0.15), [3], axis=2)
     used = np.flatnonzero(scores)
-    around = np.tensordot(scores[used], population.surrounds[used], 1).astype(np.float32)
+    around: Floats = np.tensordot(scores[used], population.surrounds[used], 1).astype(np.float32)
     around = cv2.resize(around, population.size)
     if not whole_canvas:  # A photo's background is its own.
         head = cv2.convexHull(population.whole.shape.astype(np.float32))[:, 0]
@@ -263,9 +271,11 @@ def _over_photo(population: Statistics, values: Floats, image: Image) -> Floats:
 
 
 def _with_value(image: Image, value: Floats) -> Image:
-    hsv = cv2.cvtColor(image.astype(np.float32), cv2.COLOR_RGB2HSV)
-    hsv[..., 2] = value.clip(0, 255)
-    return cv2.convertScaleAbs(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB))
+    """Hue and saturation are the ratios of the channels, so scaling keeps them."""
+    own = value_channel(image)
+    black = (own == 0).view(np.uint8)  # It has no ratios, and turns grey.
+    gain = value.clip(0, 255) / (own + black)
+    return cv2.merge([cv2.multiply(c + black, gain, dtype=cv2.CV_8U) for c in cv2.split(image)])
 
 
 def _plain_mean(population: Statistics) -> tuple[Image, Floats]:

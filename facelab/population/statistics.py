@@ -9,7 +9,7 @@ import numpy as np
 from facelab import options
 from facelab.arrays import Floats, Image, Size, size_of
 from facelab.errors import InputError
-from facelab.geometry import apply, crop, fit_similarity, similarity
+from facelab.geometry import apply, corners, crop, fit_similarity, similarity
 from facelab.io.images import ImageLike
 from facelab.keypoints import landmarks
 from facelab.keypoints.head import core_of
@@ -40,6 +40,7 @@ class Statistics:
     surrounds: Floats = field(repr=False)
     unaligned: Image = field(repr=False)  # The photos' plain mean, in the "classic" frame.
     names: list[str] = field(repr=False)  # The members' files; empty if they aren't disclosed.
+    weighted: bool  # Whether some members weigh more in the means than others.
     credit: str = ""
 
     def __len__(self) -> int:
@@ -104,8 +105,9 @@ class Statistics:
         """Lay floats in the mean shape over a face. Gives a window of its photo, and them."""
         matrix = self.onto_canvas(points)
         warped = warp(picture, self.whole.shape, apply(matrix, points))
-        reach = points.mean(axis=0) + 4 * (points - points.mean(axis=0))
-        window, corner = window_around(reach, size)
+        left, top, width, height = cv2.boundingRect(np.array(warped.any(axis=2), np.uint8))
+        covered = corners((width + 2, height + 2)) + np.array([left - 1, top - 1])
+        window, corner = window_around(apply(np.linalg.inv(matrix), covered), size)
         back = similarity(corner, (0, 0)) @ np.linalg.inv(matrix)
         extent = (window[1].stop - window[1].start, window[0].stop - window[0].start)
         return window, crop(warped, back, extent, cv2.BORDER_REPLICATE)

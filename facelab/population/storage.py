@@ -26,16 +26,11 @@ def save(population: Statistics, path: PathLike, statistics_only: bool = False) 
     if Path(path).suffix.lower() != ".npz":
         raise InputError(f"{path}: a population's name must end in .npz")
     means = [population.whole, *population.groups.values()]
-    if statistics_only and (
-        len(population) < LEAST_SHARED_MEMBERS
-        or min(m.members.sum() for m in means) < LEAST_SHARED_GROUP
-    ):
-        raise InputError(
-            f"statistics hide no one among fewer than {LEAST_SHARED_MEMBERS} photos, "
-            f"or in a group of fewer than {LEAST_SHARED_GROUP}"
-        )
+    if statistics_only:
+        _check_anonymous(population)
     header = {"format_version": FORMAT_VERSION, "groups": list(population.groups)}
     header |= {"names": [] if statistics_only else population.names, "credit": population.credit}
+    header |= {"weighted": population.weighted}
     arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
     arrays |= {name: getattr(population, name) for name in ("face_frame", "face_mask", "unaligned")}
     for part in ("texture", "shape", "members"):
@@ -80,6 +75,7 @@ def read(path: Path) -> dict[str, Any]:
                 "groups": dict(zip(map(str, header["groups"]), groups, strict=True)),
                 "pcas": {kind: _pca(saved, kind) for kind in (*TEXTURE_KINDS, *SHAPE_KINDS)},
                 "names": [str(name) for name in header["names"]],
+                "weighted": bool(header["weighted"]),
                 "credit": str(header["credit"]),
             }
             _check(Statistics(**fields))
@@ -89,6 +85,17 @@ def read(path: Path) -> dict[str, Any]:
     except Exception as error:  # numpy and zipfile raise many unrelated types on a damaged file.
         cause = getattr(error, "strerror", None) or "not a population, or a damaged one"
         raise InputError(f"{path}: {cause}") from error
+
+
+def _check_anonymous(population: Statistics) -> None:
+    """Means can be subtracted from each other, so each combination of groups must be large."""
+    memberships = [mean.members for mean in (population.whole, *population.groups.values())]
+    fewest = np.unique(memberships, axis=1, return_counts=True)[1].min()
+    if len(population) < LEAST_SHARED_MEMBERS or fewest < LEAST_SHARED_GROUP or population.weighted:
+        raise InputError(
+            f"statistics hide no one among fewer than {LEAST_SHARED_MEMBERS} photos, with weights, "
+            f"or where fewer than {LEAST_SHARED_GROUP} have just the same groups"
+        )
 
 
 def _pca(saved: Any, kind: str) -> Pca:

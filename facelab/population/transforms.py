@@ -80,8 +80,7 @@ def transform(
     face: int | None = None,
 ) -> Image:
     """The photo plus `shape` and `texture` times the difference of two groups' means."""
-    shape = options.number("shape", shape, -MOST_AMOUNT, MOST_AMOUNT)
-    texture = options.number("texture", texture, -MOST_AMOUNT, MOST_AMOUNT)
+    shape, texture = _checked(shape, texture)
     start, end = population.group(source), population.group(target)
     pixels, own = population.subject(image, points, face)
     travel = (end.shape - start.shape) @ np.linalg.inv(population.onto_canvas(own))[:2, :2].T
@@ -110,12 +109,20 @@ def continuum(
     start: float = 0.0,
 ) -> Iterator[Image]:
     """`transform` in even steps, from `start` times both amounts up to the amounts themselves."""
-    start = options.number("start", start, -MOST_AMOUNT, 1)
+    shape, texture = _checked(shape, texture)
+    start = options.number("start", start, -MOST_AMOUNT / max(abs(shape), abs(texture), 1), 1)
+    for group in (source, target):  # An unknown one is named at the call, before any file is made.
+        population.group(group)
     shares = np.linspace(start, 1, options.whole_number("steps", steps, 2, 1000))
     pixels, own = population.subject(image, points, face)
     return (
         transform(population, pixels, source, target, k * shape, k * texture, own) for k in shares
     )
+
+
+def _checked(shape: float, texture: float) -> tuple[float, float]:
+    limits = (-MOST_AMOUNT, MOST_AMOUNT)
+    return options.number("shape", shape, *limits), options.number("texture", texture, *limits)
 
 
 def _moved(image: Image, points: Floats, travel: Floats) -> tuple[Image, Floats]:

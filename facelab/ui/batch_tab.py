@@ -29,6 +29,7 @@ JOBS = {
     "Align by Procrustes": ["png", "jpg"],
     "Morph pairs": list(export.KINDS),
 }
+SIZED = ("Align by the eyes", "Align by Procrustes", "Morph pairs")
 
 
 def build() -> None:
@@ -50,8 +51,7 @@ def build() -> None:
             result = gr.File(label="Results", interactive=False, elem_id="batch-result")
 
     def fit_controls(name: str) -> tuple[Any, Any]:
-        sized = name.startswith(("Align", "Morph"))
-        return gr.update(choices=JOBS[name], value=JOBS[name][0]), gr.update(visible=sized)
+        return gr.update(choices=JOBS[name], value=JOBS[name][0]), gr.update(visible=name in SIZED)
 
     job.change(fit_controls, job, [kind, size], api_visibility="private")
     run.click(
@@ -82,7 +82,9 @@ def batch(
 
         try:
             options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
-            canvas = options.size(options.parse_size(size), MOST_SIDE) if size else None
+            canvas = (
+                options.size(options.parse_size(size), MOST_SIDE) if size and job in SIZED else None
+            )
             gather(uploads, source)
             plan = _pairs if job == "Morph pairs" else _photos
             items, work = plan(source, target, job, kind, canvas)
@@ -132,7 +134,7 @@ def _pairs(source: Path, target: Path, job: str, kind: str, size: Size | None) -
         raise InputError(f"the app morphs up to {MOST_PAIRS} pairs at once; the command takes more")
 
     def work(pair: batches.Pair) -> str:
-        photos = [pair.first, pair.second]
+        photos = pair.photos()
         for photo in photos:
             if not photo.resolve().is_relative_to(source.resolve()):
                 raise InputError(f"{photo.name}: it isn't among the uploads")

@@ -24,7 +24,7 @@ ABOUT_KINDS = (
     "Colour eigenfaces come from faces warped to one shape, and classic ones from the "
     "brightness of unaligned photos. Raw shape modes keep each face's place and size."
 )
-SLIDERS, REACH = 6, 4
+SLIDERS, REACH = 6, 3
 MEAN, PHOTO = "Mean face", "The photo"
 
 Amounts = dict[str, dict[int, float]]  # By kind and component.
@@ -61,13 +61,9 @@ def build(tab: gr.Tab, shared: Shared) -> None:
                 ]
     scene = controls.scene
     with saving:
-        export_button(
-            "Picture (PNG)", "pca-file", _save, [scene, amounts, subject], controls.status
-        )
+        export_button("Picture (PNG)", "pca-file", _save, [scene, amounts, subject, kind])
         animation = [scene, subject, kind, first]
-        export_button(
-            "First slider as a GIF", "pca-animation", _animate, animation, controls.status
-        )
+        export_button("First slider as a GIF", "pca-animation", _animate, animation)
     gallery = gr.Gallery(
         label="The first 20",
         format="png",
@@ -88,7 +84,7 @@ def build(tab: gr.Tab, shared: Shared) -> None:
     gr.on([slider.input for slider in sliders], _move, moving, result, **LIVE)
     showing = (_show_amounts, [scene, amounts, subject, kind, first], [result, *sliders])
     gr.on(
-        [controls.ready.change, subject.change, kind.change, first.change],
+        [subject.change, kind.change, first.change],
         *showing,
         preprocess=False,
         **LIVE,
@@ -97,7 +93,9 @@ def build(tab: gr.Tab, shared: Shared) -> None:
     random.click(_random, scene, [amounts, subject], **LIVE).then(
         *showing, preprocess=False, **LIVE
     )
-    controls.ready.change(lambda now: PHOTO if now and now.upload else MEAN, scene, subject, **LIVE)
+    controls.ready.change(
+        lambda now: ({}, PHOTO if now and now.upload else MEAN), scene, [amounts, subject], **LIVE
+    ).then(*showing, preprocess=False, **LIVE)
 
     rebuilding = (_reconstruct, [scene, kind, count], rebuilt)
     gr.on(
@@ -119,9 +117,7 @@ def _components(scene: Scene, kind: str) -> int:
     return len(scene.population.pcas[options.choice("components", kind, KINDS)].deviations)
 
 
-def _picture(
-    scene: Scene, amounts: Amounts, subject: str, kind: str | None, full_size: bool
-) -> Image:
+def _picture(scene: Scene, amounts: Amounts, subject: str, kind: str, full_size: bool) -> Image:
     """Amounts that this population has no components for are passed over."""
     population = scene.population
     usable = {
@@ -132,14 +128,19 @@ def _picture(
         }
         for name, own in amounts.items()
     }
-    usable = {name: own for name, own in usable.items() if own or name == kind}
+    # "classic" shows the unaligned mean, even at 0.
+    usable = {kind: {}} | {name: own for name, own in usable.items() if own}
     image, points = scene.photo(full_size) if subject == PHOTO else (None, None)
     return population.vary(usable, image, points)
 
 
 def _live(scene: Scene | None, amounts: Amounts, subject: str, kind: str) -> str:
     try:
-        return shown(_picture(required(scene), amounts, subject, KINDS.get(kind), False))
+        return shown(
+            _picture(
+                required(scene), amounts, subject, options.choice("components", kind, KINDS), False
+            )
+        )
     except FacelabError as error:
         return shown(None, f"{error}.")
 
@@ -208,9 +209,12 @@ def _reconstruct(scene: Scene | None, label: str, count: int) -> str:
         return shown(None, f"{error}.")
 
 
-def _save(folder: Path, scene: Scene | None, amounts: Amounts, subject: str) -> Path:
+def _save(folder: Path, scene: Scene | None, amounts: Amounts, subject: str, kind: str) -> Path:
     facelab.write_image(
-        path := folder / "face.png", _picture(required(scene), amounts, subject, None, True)
+        path := folder / "face.png",
+        _picture(
+            required(scene), amounts, subject, options.choice("components", kind, KINDS), True
+        ),
     )
     return path
 

@@ -45,6 +45,7 @@ class Own:
     population: Population | None = None
     uploads: list[Upload] = field(default_factory=list)
     own_points: bool = False
+    left_out: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -86,14 +87,15 @@ class SceneControls:
         gr.Examples([ASTRONAUT, HOPPER], photo, elem_id=f"{job}-examples")
         self.status = status_line("", f"{job}-status")
 
+        request = gr.State(time_to_live=KEPT_SECONDS)
         shared.builds.change(
             lambda: gr.update(choices=[*SHIPPED, OWN], value=OWN), None, choice, **PRIVATE
         )
         gr.on(
             [tab.select, choice.change, shared.builds.change, photo.change, point_file.change],
-            _set_scene,
-            [self.ready, shared.own, choice, photo, point_file],
-            [self.scene, self.ready, self.status],
+            _follow,
+            [request, self.ready, shared.builds, shared.own, choice, photo, point_file],
+            [request, self.scene, self.ready, self.status],
             preprocess=False,
             show_progress="hidden",
             **PRIVATE,
@@ -104,6 +106,12 @@ def required(scene: Scene | None) -> Scene:
     if scene is None:
         raise InputError("choose a population first")
     return scene
+
+
+def _follow(earlier: str | None, ready: int, builds: int, own: Own, name: str, *files: Any) -> Any:
+    """Coming back to the tab changes nothing."""
+    request = repr((name, builds if name == OWN else None, files))
+    return gr.skip() if request == earlier else (request, *_set_scene(ready, own, name, *files))
 
 
 def _set_scene(ready: int, own: Own, name: str, upload: Upload | None, file: Upload | None) -> Any:
@@ -139,7 +147,7 @@ def _builder(job: str, shared: Shared) -> gr.File:
     leave_out = gr.Dropdown([], multiselect=True, label="Leave out", elem_id=f"{job}-leave-out")
     run = gr.Button("Build", variant="primary")
     status = status_line("", f"{job}-built")
-    export_button("Save it (.npz)", f"{job}-saved", _save, [shared.own], status)
+    export_button("Save it (.npz)", f"{job}-saved", _save, [shared.own])
     point_file = gr.File(
         label="The photo's point file, if the population has its own scheme",
         file_types=list(SUFFIXES),
@@ -153,11 +161,11 @@ def _builder(job: str, shared: Shared) -> gr.File:
         api_visibility="private",
     )
 
-    def offer(own: Own, chosen: list[str] | None) -> Any:
+    def offer(own: Own) -> Any:
         names = own.population.names if own.population else []
-        return gr.update(choices=sorted({*names, *(chosen or [])}))
+        return gr.update(choices=sorted({*names, *own.left_out}), value=own.left_out)
 
-    shared.builds.change(offer, [shared.own, leave_out], leave_out, preprocess=False, **PRIVATE)
+    shared.builds.change(offer, shared.own, leave_out, **PRIVATE)
     files.change(lambda: [], None, leave_out, **PRIVATE)
     return point_file
 
@@ -171,6 +179,7 @@ def _build(
     progress: gr.Progress = gr.Progress(),  # noqa: B008 (Gradio finds it by this default)
 ) -> Any:
     request = Own(None, uploads, own_points) if uploads else Own(None, own.uploads, own.own_points)
+    request.left_out = leave_out or []
     messages: list[str] = []
 
     def shown(items: Iterable[Any], label: str, total: int) -> Iterable[Any]:
@@ -181,9 +190,7 @@ def _build(
     with tempfile.TemporaryDirectory() as scratch:
         try:
             gather(request.uploads, Path(scratch))
-            request.population = _from_folder(
-                Path(scratch), request, leave_out or [], messages.append, shown
-            )
+            request.population = _from_folder(Path(scratch), request, messages.append, shown)
             summary = note(request.population.summary())
         except FacelabError as error:
             summary = problem(f"{error}.".replace(f"{scratch}/", "").replace(scratch, "The upload"))
@@ -192,9 +199,11 @@ def _build(
 
 
 def _from_folder(
-    folder: Path, request: Own, leave_out: list[str], tell: Callable[[str], None], progress: Any
+    folder: Path, request: Own, tell: Callable[[str], None], progress: Any
 ) -> Population:
     if saved := sorted(folder.glob("*.npz")):
+        if request.left_out:
+            raise InputError("a saved population can't leave a photo out; upload the photos")
         return Population.load(saved[0])
     photos = images_under(folder)
     if len(photos) > MOST_PHOTOS:
@@ -214,7 +223,7 @@ def _from_folder(
         "files" if request.own_points else None,
         tables[0] if tables else None,
         components=MOST_COMPONENTS,
-        leave_out=leave_out,
+        leave_out=request.left_out,
         tell=tell,
         progress=progress,
     )

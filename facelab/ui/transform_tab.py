@@ -54,16 +54,9 @@ def build(tab: gr.Tab, shared: Shared) -> None:
                     "transform-steps",
                     _continuum,
                     [controls.scene, steps, *shift],
-                    controls.status,
                 )
             settings: list[Any] = [job, group, strength, *shift]
-            export_button(
-                "Picture (PNG)",
-                "transform-file",
-                _save,
-                [controls.scene, *settings],
-                controls.status,
-            )
+            export_button("Picture (PNG)", "transform-file", _save, [controls.scene, *settings])
     means = gr.Gallery(
         label="Mean faces",
         format="png",

@@ -33,23 +33,24 @@ def export_button(
     elem_id: str,
     write: Callable[..., Path],
     inputs: Sequence[Any],
-    status: gr.HTML,
     variant: Any = "secondary",
 ) -> None:
     """A button that downloads the file which `write(folder, *inputs)` makes."""
     button = gr.Button(label, variant=variant, size="md")
+    status = gr.HTML(visible=False, elem_classes="status")
     # A file gets its address when it is sent to a component, and the page then follows that.
     carrier = gr.File(visible="hidden", elem_id=elem_id)
 
     def export(*values: Any) -> Iterator[tuple[Any, Any, Any]]:
-        yield gr.update(value="Working…", interactive=False), None, gr.skip()
+        yield gr.update(value="Working…", interactive=False), None, gr.update(visible=False)
         ready = gr.update(value=label, interactive=True)
         # Gradio copies the file into its cache before it asks for more, so the folder can go.
         with tempfile.TemporaryDirectory() as folder:
             try:
                 yield ready, str(write(Path(folder), *values)), gr.skip()
             except FacelabError as error:
-                yield ready, None, problem(f"{error}.".replace(f"{folder}/", ""))
+                message = problem(f"{error}.".replace(f"{folder}/", ""))
+                yield ready, None, gr.update(value=message, visible=True)
 
     save = """(file) => {
       const link = file && { href: file.url, download: file.orig_name };

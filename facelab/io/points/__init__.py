@@ -70,7 +70,8 @@ def images_listed(path: PathLike) -> set[str]:
 def point_file_of(photo: Path) -> Path | None:
     """The point file that lies beside a photo, under the same name."""
     spellings = [s for suffix in SUFFIXES for s in (suffix, suffix.upper())]
-    return next((path for s in spellings if (path := photo.with_suffix(s)).is_file()), None)
+    paths = (photo.with_name(name + s) for name in (photo.name, photo.stem) for s in spellings)
+    return next((path for path in paths if path.is_file()), None)
 
 
 def _entries(path: PathLike, suffix: str, size: Size | None) -> list[tables.Entry]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -40,16 +41,19 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
     for at, (_, cells) in enumerate(rows):
         headings = [cell.lower() for cell in cells]
         columns = {heading: column for column, heading in enumerate(headings)}
+        body = rows[at + 1 :]
         if {"x", "y"} <= columns.keys():
-            return [("", _numbers(rows[at + 1 :], [columns["x"], columns["y"]]))]
+            faces = defaultdict(list)
+            for row in body:
+                faces[_cell(row, columns, "image"), _cell(row, columns, "face")].append(row)
+            wanted = [columns["x"], columns["y"]]
+            return [(name, _numbers(own, wanted)) for (name, _), own in faces.items()]
         if "x_0" in columns:
             count = sum(heading.startswith("x_") for heading in headings)
             wanted = [columns.get(f"{axis}_{n}", len(cells)) for n in range(count) for axis in "xy"]
-            names = [
-                row[columns["image"]] if "image" in columns else "" for _, row in rows[at + 1 :]
+            return [
+                (_cell(r, columns, "image"), _numbers([r], wanted).reshape(-1, 2)) for r in body
             ]
-            faces = _numbers(rows[at + 1 :], wanted).reshape(len(names), -1, 2)
-            return [(n.removeprefix("'"), as_points(f)) for n, f in zip(names, faces, strict=True)]
     spaced = [(line, cells[0].split() if len(cells) == 1 else cells) for line, cells in rows]
     if spaced and re.match(r"[^\W\d]", spaced[0][1][0]):
         spaced = spaced[1:]  # A title.
@@ -72,6 +76,10 @@ def _entries(content: Any) -> list[Entry]:
         raise InputError(f"format version {content['format_version']} needs a newer facelab")
     faces = content.get("faces", [content])
     return [(str(content.get("image", "")), as_points(face["points"])) for face in faces]
+
+
+def _cell(row: Row, columns: dict[str, int], heading: str) -> str:
+    return dict(enumerate(row[1])).get(columns.get(heading, -1), "").removeprefix("'")
 
 
 def _numbers(rows: list[Row], columns: list[int]) -> Floats:

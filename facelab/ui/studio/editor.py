@@ -39,7 +39,7 @@ def editor_value(project: Project) -> dict[str, Any]:
                 "label": photo.label,
                 "url": data_uri(photo.preview),
                 "size": photo.size,
-                "points": np.asarray(photo.points).tolist(),
+                "points": project.shown_points(photo).tolist(),
                 "original": np.asarray(photo.original)[: project.original_count].tolist(),
             }
             for photo in photos

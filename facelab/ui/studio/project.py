@@ -1,4 +1,4 @@
-"""One visitor's photos, their order and their points."""
+"""One visitor's photos, their order, and the edits to their points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,19 +37,39 @@ class Photo:
     thumbnails: list[Image] = field(default_factory=list)
     face: int | None = None  # None until the visitor picks one.
     point_file: Path | None = None
-    original: Floats | None = None
-    points: Floats | None = None
+    original: Floats | None = None  # Predicted or given.
+    # The edits are kept apart from the originals, so that they outlast a change of those.
+    moved: dict[int, Floats] = field(default_factory=dict)
+    added: Floats | None = None
+
+    def points(self, count: int) -> Floats:
+        """The first `count` original points as edited, then the added ones."""
+        own = [
+            self.moved.get(n, point) for n, point in enumerate(np.asarray(self.original)[:count])
+        ]
+        return np.vstack(
+            [np.reshape(own, (-1, 2)), NO_POINTS if self.added is None else self.added]
+        )
 
 
 @dataclass
 class Project:
     photos: dict[str, Photo] = field(default_factory=dict)  # By the input that each came from.
-    origins: list[int] = field(default_factory=list)  # For each point: its index, or ADDED.
-    original_count: int = 0
+    original_count: int = 0  # 0 while any photo has no face.
+    deleted: set[int] = field(default_factory=set)
     head: bool = True
     revision: int = 0
     request: str = ""  # The latest uploads and options.
     problem: str = ""
+
+    @property
+    def origins(self) -> list[int]:
+        """For each point in the editor: its index among the original ones, or ADDED."""
+        added = next((len(p.added) for p in self.photos.values() if p.added is not None), 0)
+        return [n for n in range(self.original_count) if n not in self.deleted] + [ADDED] * added
+
+    def shown_points(self, photo: Photo) -> Floats:
+        return np.delete(photo.points(self.original_count), self._left_out(), axis=0)
 
     def set_uploads(
         self, uploads: dict[str, tuple[str, Upload]], files: Sequence[Upload], head: bool
@@ -58,24 +78,24 @@ class Project:
         if len(uploads) > MOST_PHOTOS:
             raise InputError(f"the app morphs up to {MOST_PHOTOS} photos; the command takes more")
         fresh = {}
-        order = [*(key for key in self.photos if key in uploads), *uploads]
-        for key in dict.fromkeys(order if len(self.photos) > 1 else uploads):
-            label, upload = uploads[key]
+        for key, (label, upload) in uploads.items():
             path, known = upload_path(upload, label), self.photos.get(key)
             if known is None or known.path != path:
                 image = read_upload(upload, label)
                 known = Photo(label, path, size_of(image), shrunk(image, EDITOR_SIDE))
             fresh[key] = known
-        self.photos = fresh
-        point_files = _matched(list(fresh.values()), files)
-        # Whether predicted points get a head outline follows the given ones.
-        rescheme = head != self.head or {*point_files} - {None} != {
-            p.point_file for p in fresh.values()
-        } - {None}
-        for photo, file in zip(fresh.values(), point_files, strict=True):
-            if rescheme or file != photo.point_file:
-                photo.point_file, photo.original, photo.points = file, None, None
-        self.head = head
+        photos = list(fresh.values())
+        point_files = _matched(photos, files)
+        new_files = point_files != [photo.point_file for photo in photos]
+        for photo, file in zip(photos, point_files, strict=True):
+            if file != photo.point_file:
+                photo.point_file, photo.moved = file, {}
+            if new_files or head != self.head:  # Given points decide on the head outline too.
+                photo.original = None
+        if new_files or all(photo.added is None for photo in photos):
+            self.deleted = set()
+        order = [key for key in self.photos if key in fresh] if len(self.photos) > 1 else []
+        self.photos, self.head = {key: fresh[key] for key in (*order, *fresh)}, head
         self._complete()
 
     def move(self, place: int, by: int) -> None:
@@ -85,28 +105,26 @@ class Project:
         self.photos = {key: self.photos[key] for key in keys}
 
     def pick(self, place: int, face: int) -> None:
-        photo = [*self.photos.values()][
-            options.whole_number("place", place, 0, len(self.photos) - 1)
-        ]
-        photo.face = options.whole_number("face", face, 0, len(photo.faces or []) - 1)
-        photo.original = photo.points = None
+        photos = list(self.photos.values())
+        photo = photos[options.whole_number("place", place, 0, len(photos) - 1)]
+        face = options.whole_number("face", face, 0, len(photo.faces or []) - 1)
+        if face != (photo.face or 0):
+            photo.original, photo.moved, photo.added = None, {}, None
+        photo.face = face
         self._complete()
 
     def edit(self, origins: Any, shapes: Any) -> None:
-        if (
-            not isinstance(origins, list)
-            or len(origins) > MOST_POINTS
-            or not isinstance(shapes, list)
-        ):
-            raise InputError(f"the editor takes up to {MOST_POINTS:,} points")
-        points = [as_points(shape) for shape in shapes]
+        if not isinstance(origins, list) or not isinstance(shapes, list):
+            raise InputError("the editor sends lists of points")
+        options.whole_number("the number of points", len(origins), 0, MOST_POINTS)
+        points, count = [as_points(shape) for shape in shapes], self.original_count
         if [len(shape) for shape in points] != [len(origins)] * len(self.photos):
             raise InputError("every photo needs the same number of points")
-        self.origins = [
-            options.whole_number("index", n, ADDED, self.original_count - 1) for n in origins
-        ]
+        indices = np.array([options.whole_number("index", n, ADDED, count - 1) for n in origins])
+        self.deleted = (self.deleted | {*range(count)}) - {*origins}
         for photo, shape in zip(self.photos.values(), points, strict=True):
-            photo.points = shape
+            photo.moved |= {n: point for n, point in zip(origins, shape, strict=True) if n != ADDED}
+            photo.added = shape[indices == ADDED]
 
     def notes(self) -> list[str]:
         return [
@@ -119,63 +137,56 @@ class Project:
         """Raise what keeps the photos from being morphed."""
         if self.problem:
             raise InputError(self.problem)
-        faceless = [
-            photo for photo in self.photos.values() if photo.faces == [] and not photo.point_file
-        ]
+        faceless = [p for p in self.photos.values() if p.faces == [] and not p.point_file]
         if faceless and not self.origins:
             raise NoFaceError(
                 f"No face found in {faceless[0].label}. "
                 "To morph it, add pairs of points in the editor"
             )
-        if len(self.photos) > 1 and not self.origins:
-            raise InputError("there are no points left; add pairs in the editor, or reset it")
 
     def preview(self, size: Size | None, **look: Any) -> Morph:
-        photos = list(self.photos.values())
-        points = [apply(resizing(p.size, size_of(p.preview)), np.asarray(p.points)) for p in photos]
+        photos, count = self.photos.values(), self.original_count
+        points = [apply(resizing(p.size, size_of(p.preview)), p.points(count)) for p in photos]
         if size is not None:
             size = scaled_size(size, min(1, PREVIEW_SIDE / max(size)))
+        previews = [photo.preview for photo in photos]
         return Morph(
-            [photo.preview for photo in photos], size, points, max_side=PREVIEW_SIDE, **look
+            previews, size, points, max_side=PREVIEW_SIDE, without=self._left_out(), **look
         )
 
     def full_size(self, size: Size | None, **look: Any) -> Morph:
         photos = self.photos.values()
-        return Morph([p.path for p in photos], size, [p.points for p in photos], **look)
+        points = [photo.points(self.original_count) for photo in photos]
+        return Morph([p.path for p in photos], size, points, without=self._left_out(), **look)
+
+    def _left_out(self) -> list[int]:
+        return [index for index in self.deleted if index < self.original_count]
 
     def _complete(self) -> None:
-        """Give points to the photos that have none, matching the pairs that the others have."""
+        """Give every photo its original points, and twins of the points that others were given."""
         photos = sorted(self.photos.values(), key=lambda photo: photo.point_file is None)
-        head = self.head
+        head, subjects = self.head, []
         for photo in photos:
             if photo.original is None:
                 photo.original = _original(photo, head)
             if photo.point_file:
                 head = len(photo.original) == HEAD_POINT_COUNT
-        originals = [np.asarray(photo.original) for photo in photos]
-        count = min(map(len, originals), default=0)
-        if count:
-            check_same_count(
-                [Subject(p.label, p.size, o) for p, o in zip(photos, originals, strict=True)]
-            )
-        edited = next((photo for photo in photos if photo.points is not None), None)
-        if count != self.original_count or edited is None:
-            self.original_count, self.origins = count, [*range(count)]
-            for photo, original in zip(photos, originals, strict=True):
-                photo.points = original[:count]
-            return
-        for photo, original in zip(photos, originals, strict=True):
-            if photo.points is None:
-                photo.points = self._like(edited, photo, original[:count])
+            subjects.append(Subject(photo.label, photo.size, photo.original))
+        self.original_count = min((len(subject.points) for subject in subjects), default=0)
+        if self.original_count:
+            check_same_count(subjects)
+        edited = next((photo for photo in photos if photo.added is not None), None)
+        for photo in photos:
+            if edited and photo.added is None:
+                photo.added = _twins(edited, photo, self.original_count)
 
-    def _like(self, edited: Photo, photo: Photo, original: Floats) -> Floats:
-        origins, source = np.array(self.origins, int), np.asarray(edited.points)
-        if len(original) == 0:
-            return apply(resizing(edited.size, photo.size), source)
-        known = np.asarray(edited.original)
-        fit = fit_similarity(known, original)
-        guessed = carry(apply(fit, source), apply(fit, known), original)
-        return np.where(origins[:, None] == ADDED, guessed, original[origins])
+
+def _twins(edited: Photo, photo: Photo, original_count: int) -> Floats:
+    added, known, original = map(np.asarray, (edited.added, edited.original, photo.original))
+    if original_count == 0:
+        return apply(resizing(edited.size, photo.size), added)
+    fit = fit_similarity(known, original)
+    return carry(apply(fit, added), apply(fit, known), original)
 
 
 def _original(photo: Photo, head: bool) -> Floats:

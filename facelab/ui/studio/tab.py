@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-import numpy as np
 
 import facelab
 from facelab import options
@@ -83,7 +82,7 @@ def build() -> None:
                 timing = settings.timing_controls()
             kind = gr.Dropdown(list(EXPORTS), label="Save as", filterable=False)
             inputs = [project, kind, shape, colour, pair, *look, *timing]
-            export_button("Download", "morph-file", _export, inputs, status, "primary")
+            export_button("Download", "morph-file", _export, inputs, "primary")
     with gr.Accordion("Point editor", open=False) as fold, gr.Row():
         with gr.Column(scale=3):
             point_editor = editor.point_editor()
@@ -246,7 +245,7 @@ def _export(
         stems = output_stems({Path(str(n)): Path(p.path.name) for n, p in enumerate(photos)})
         for photo, stem in zip(photos, stems.values(), strict=True):
             file = contents / f"{stem}{kind}"
-            facelab.write_points(file, np.asarray(photo.points), photo.size, photo.path.name)
+            facelab.write_points(file, project.shown_points(photo), photo.size, photo.path.name)
         return archives.pack(contents, folder / "points.zip")
 
     look = settings.look_of(values[:5])
