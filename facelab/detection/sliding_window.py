@@ -1,7 +1,6 @@
 """The classic detector: a 36×36 window that slides over the HOG of an image pyramid."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -78,23 +77,18 @@ class SlidingWindow:
         size, face_height = np.array(size_of(image)), sides(self.face)[1]
         scale = search.default_scale(size) if min_face is None else face_height / min_face
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-        pending = []
-        with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
-            while (size * scale).min() + 2 * OVERHANG >= WINDOW:
-                # Each level comes from the nearest halving. From the level before, it would blur.
-                while 2 * scale * size[0] <= grey.shape[1] and min(grey.shape) > 1:
-                    grey = resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
-                method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
-                level = cv2.resize(grey, scaled_size(size, scale), interpolation=method)
-                padded = cv2.copyMakeBorder(level, *(OVERHANG,) * 4, cv2.BORDER_REPLICATE)
-                rows = (len(padded) - WINDOW) // self.cell + 1
-                count = max(4 * len(self.template), BAND_PIXELS // padded.shape[1] // self.cell)
-                bands = [pool.submit(self._band, padded, t, count) for t in range(0, rows, count)]
-                pending.append((padded, size / size_of(level), bands))
-                scale /= PYRAMID_STEP
-            while pending:
-                padded, enlargement, bands = pending.pop(0)
-                yield Level(padded, enlargement, np.vstack([band.result() for band in bands]))
+        while (size * scale).min() + 2 * OVERHANG >= WINDOW:
+            # Each level comes from the nearest halving. From the level before, it would blur.
+            while 2 * scale * size[0] <= grey.shape[1] and min(grey.shape) > 1:
+                grey = resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
+            method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
+            level = cv2.resize(grey, scaled_size(size, scale), interpolation=method)
+            padded = cv2.copyMakeBorder(level, *(OVERHANG,) * 4, cv2.BORDER_REPLICATE)
+            rows = (len(padded) - WINDOW) // self.cell + 1
+            count = max(4 * len(self.template), BAND_PIXELS // padded.shape[1] // self.cell)
+            outputs = np.vstack([self._band(padded, top, count) for top in range(0, rows, count)])
+            yield Level(padded, size / size_of(level), outputs)
+            scale /= PYRAMID_STEP
 
     def network_outputs(self, features: Floats) -> Floats:
         for layer in self.layers[:-1]:
@@ -108,7 +102,7 @@ class SlidingWindow:
             np.savez(scratch, allow_pickle=False, **arrays, **layers)
 
     def _band(self, padded: Image, top: int, count: int) -> Floats:
-        """The outputs for `count` rows of windows. Bands bound the memory, and share the cores."""
+        """The outputs for `count` rows of windows. Bands bound the memory."""
         side, above = len(self.template), min(top, hog.REACH)
         end = top + count + side - 1
         pixels = padded[(top - above) * self.cell : (end + hog.REACH) * self.cell]

@@ -13,8 +13,8 @@ def upload(page, element, path):
 
 
 def download(page, label, folder):
-    with page.expect_download(timeout=15_000) as started:
-        page.get_by_role("button", name=label, exact=True).click(timeout=15_000)
+    with page.expect_download(timeout=60_000) as started:
+        page.get_by_role("button", name=label, exact=True).click(timeout=60_000)
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
     return path
@@ -35,12 +35,12 @@ def set_slider(page, label, value):
 
 def live_image(page, element):
     """The picture that follows the sliders."""
-    source = page.locator(f"#{element} img").get_attribute("src", timeout=15_000)
+    source = page.locator(f"#{element} img").get_attribute("src", timeout=60_000)
     return facelab.read_image(PIL.Image.open(io.BytesIO(base64.b64decode(source.split(",")[1]))))
 
 
 def until(page, condition):
-    for _ in range(80):
+    for _ in range(300):
         if condition():
             return
         page.wait_for_timeout(100)

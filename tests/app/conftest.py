@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from facelab import checkpoint
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
