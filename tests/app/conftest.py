@@ -29,6 +29,8 @@ def address(tmp_path_factory):
         env=os.environ | {"GRADIO_TEMP_DIR": str(folder / "cache")},
         stdout=subprocess.PIPE,
         text=True,
+        # A shell's background job ignores Ctrl+C, and so would the server.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as server:
         assert any("Running on" in line for line in server.stdout)
         yield f"http://127.0.0.1:{port}"

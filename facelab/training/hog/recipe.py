@@ -82,7 +82,8 @@ class HogRun:
         for number in range(1 + self.settings.mining_rounds):
             if number:
                 self._mine(detector)
-            positives = np.concatenate([self.positives, self._jittered(self.positives)])
+            copies = [self._jittered(self.positives)] if self.settings.jitter else []
+            positives = np.concatenate([self.positives, *copies])
             features, labels = self._labelled(positives, self.negatives)
             weights, bias = classifiers.fit_svm(features, labels)
             loss = classifiers.squared_hinge(features @ weights + bias, labels)
@@ -102,8 +103,8 @@ class HogRun:
             negatives = self.rng.permutation(self.negatives)[: 3 * len(self.positives)]
             half = len(negatives) // 2
             # Jitter on faces alone would leave traces that the network could tell them by.
-            negatives[:half] = self._jittered(negatives[:half, :, ::-1].copy(), fallback=True)
-            return self._labelled(self._jittered(self.positives, fallback=True), negatives)
+            negatives[:half] = self._jittered(negatives[:half, :, ::-1].copy())
+            return self._labelled(self._jittered(self.positives), negatives)
 
         # The SVM's rounds have found most of the hard negatives.
         for number in range(1 + min(self.settings.mining_rounds, MOST_NETWORK_ROUNDS)):
@@ -142,16 +143,16 @@ class HogRun:
             "curves": self.curve,
             "filters": _filters(saved),
         }
-        faces = self._jittered(self.rng.choice(self.positives, 12), fallback=True)
+        faces = self._jittered(self.rng.choice(self.positives, 12))
         samples = [figures.labelled_window(face, True) for face in faces]
         samples += [figures.labelled_window(n, False) for n in self.rng.choice(self.negatives, 12)]
         report.write(path, entries, samples, replace(evaluation, scores=scores))
         return scores
 
-    def _jittered(self, faces: Image, fallback: bool = False) -> Image:
+    def _jittered(self, faces: Image) -> Image:
         if self.settings.jitter:
             return windows.jittered(faces, self.settings.cell, self.rng)
-        return faces if fallback else faces[:0]
+        return faces
 
     def _labelled(self, positives: Image, negatives: Image) -> tuple[Floats, Floats]:
         features = classifiers.features_of(

@@ -38,10 +38,8 @@ VIEWS = ("Midway face", "Mesh on the first", "Mesh on the second")
 def build() -> None:
     project = gr.State(Project(), time_to_live=KEPT_SECONDS)
     preview = gr.State(time_to_live=KEPT_SECONDS)
-    changes, previews = (
-        gr.State(0),
-        gr.State(0),
-    )  # Counters. Each one's change starts the next step.
+    # Counters. Each one's change starts the next step.
+    changes, previews = gr.State(0), gr.State(0)
 
     with gr.Row():
         with gr.Column():
