@@ -11,6 +11,7 @@ from facelab.io.points import read_points, write_points
 from facelab.io.video import write_frames, write_video
 from facelab.keypoints import landmarks, nose
 from facelab.keypoints.competition import predict_list
+from facelab.keypoints.tracking import Tracker, track
 from facelab.morphing.export import contact_strip
 from facelab.morphing.sequence import Morph, midway, morph
 from facelab.population import Population, caricature, transform
@@ -27,6 +28,7 @@ __all__ = [
     "NoFaceError",
     "OutputError",
     "Population",
+    "Tracker",
     "align",
     "average",
     "batch",
@@ -41,6 +43,7 @@ __all__ = [
     "predict_list",
     "read_image",
     "read_points",
+    "track",
     "transform",
     "write_frames",
     "write_image",

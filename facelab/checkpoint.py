@@ -7,10 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from facelab.arrays import Floats, Image
 from facelab.errors import CheckpointError
 
 FORMAT_VERSION = 1
+MOST_THREADS = 8
 
 # Takes a batch of images, uint8 (B, H, W, 3).
 Network = Callable[[Image], Floats]
@@ -76,8 +79,12 @@ def open_network(path: Path) -> Network:
     import onnxruntime  # Slow to import, and not every job runs a network.
 
     options = onnxruntime.SessionOptions()
+    # OpenCV's count follows a container's share of the cores. These networks can't use many.
+    options.intra_op_num_threads = min(cv2.getNumThreads(), MOST_THREADS)
     # A spinning pool would take the cores from the other network and from OpenCV.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Without this, 8-bit sums overflow on x86 processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         session = onnxruntime.InferenceSession(
             path.read_bytes(), options, providers=["CPUExecutionProvider"]

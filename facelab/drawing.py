@@ -42,23 +42,25 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
         scale = options.whole_number("side", side, 1, options.MAX_SIDE) / max(old)
         size = scaled_size(old, scale)
     canvas, matrix = resize(photo, size).copy(), resizing(old, size)
-    for number, face in enumerate(faces, 1):
+    for place, face in enumerate(faces, 1):
+        number = face.number or place
         box = apply(matrix, np.reshape(face.box, (2, 2)) - 0.5)
         if face.points is None:
             _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
         else:
-            _draw_box(canvas, box, [str(number)] if len(faces) > 1 else [], weight=0.7)
+            labels = [str(number)] if len(faces) > 1 or face.number else []
+            _draw_box(canvas, box, labels, weight=0.7)
             _draw_points(canvas, apply(matrix, face.points), float(np.ptp(box, axis=0).max()))
     return canvas
 
 
 def close_up(image: Image, face: Face, side: int) -> Image:
-    """A square around one face, with its points."""
+    """A square around one face, stood upright, with its points."""
     middle = ((side - 1) / 2,) * 2
     centre, extent = centres(np.array(face.box)), max(face.width, face.height)
     reach = 0 if face.points is None else np.abs(face.points - centre).max()
     scale = side / max(1.3 * extent, 2.1 * reach)
-    matrix = similarity(centre, middle, scale)
+    matrix = similarity(centre, middle, scale, -np.radians(face.turn))
     canvas = crop(image, matrix, (side, side))
     if face.points is not None:
         _draw_points(canvas, apply(matrix, face.points), scale * extent)

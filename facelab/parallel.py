@@ -11,9 +11,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_order(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order(
+    job: Callable[[Item], Result], items: Iterable[Item], most_workers: int | None = None
+) -> Iterator[Result]:
     """As `map`. Few items are under way at once, so memory doesn't grow with their number."""
-    workers = cv2.getNumThreads()
+    workers = min(cv2.getNumThreads(), most_workers or cv2.getNumThreads())
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in items:

@@ -25,7 +25,7 @@ class Subject:
     name: str
     size: Size
     points: Floats
-    note: str = ""  # Which face was taken, where there was a choice.
+    note: str = ""  # Which face was taken, where there was a choice, and whether it fits poorly.
 
 
 def find_subject(
@@ -51,8 +51,9 @@ def find_subject(
         raise InputError(f"{name}: it has only {count_in_words(faces)}")
     [chosen] = landmarks(image, boxes=[faces[face or 0]], head=head)
     unasked = face is None and len(faces) > 1
-    note = f"{name} has {len(faces)} faces; the largest is used." if unasked else ""
-    return image, Subject(name, size_of(image), np.asarray(chosen.points), note)
+    notes = [f"{name} has {len(faces)} faces; the largest is used."] * unasked
+    notes += [f"The points on {name} may be off."] * chosen.fits_poorly
+    return image, Subject(name, size_of(image), np.asarray(chosen.points), " ".join(notes))
 
 
 def check_same_count(subjects: Sequence[Subject]) -> None:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -61,3 +62,11 @@ def run(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     return facelab_command
+
+
+@pytest.fixture(scope="session")
+def hidden_face(hopper):
+    """Still a face to the detector, with little left to place points on."""
+    image = cv2.GaussianBlur(hopper, (0, 0), 9)
+    image[270:400, 120:400] = (40, 90, 160)
+    return image

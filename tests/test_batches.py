@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import facelab
+from facelab import limits
 from facelab.batches import Pair, read_pairs
 from facelab.io import archives
 from facelab.training.labelled_faces import own_faces
@@ -102,8 +103,8 @@ def test_a_zip_stays_in_its_folder_and_within_its_limit(tmp_path, monkeypatch):
     archives.unpack(tmp_path / "a.zip", tmp_path / "out")
     names = {"a.zip", "out/up.txt", "out/up (2).txt", "out/root.txt", "out/in/win.txt"}
     assert contents(tmp_path).keys() == names
-    monkeypatch.setattr(archives, "MAX_UNPACKED", 20)
-    with pytest.raises(facelab.InputError, match="unpacks to over"):
+    monkeypatch.setattr(limits, "ZIP_BYTES", 20)
+    with pytest.raises(facelab.InputError, match=r"unpacked: .* over the limit"):
         archives.unpack(tmp_path / "a.zip", tmp_path / "other")
 
 

@@ -4,6 +4,7 @@ import pytest
 from PIL import ImageCms
 
 import facelab
+from facelab.io.images import images_under
 
 # How a camera stores an upright picture under each EXIF orientation.
 STORED = {
@@ -84,3 +85,45 @@ def test_written_pictures_are_lossless(tmp_path, hopper, suffix):
     facelab.write_image(tmp_path / f"a{suffix}", hopper)
     assert (facelab.read_image(tmp_path / f"a{suffix}") == hopper).all()
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def deep(picture):
+    return PIL.Image.fromarray(np.asarray(picture.convert("L")).astype(np.uint16) * 257)
+
+
+def cut_out(picture):
+    """Transparent at the edges, over pixels that would show if that were dropped."""
+    pixels = np.array(picture.convert("RGBA"))
+    pixels[:, :100] = pixels[:, -100:] = (255, 0, 0, 0)
+    return PIL.Image.fromarray(pixels)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "options"),
+    [
+        ("progressive.JPG", None, {"progressive": True}),
+        ("cmyk.jpeg", lambda picture: picture.convert("CMYK"), {}),
+        ("grey.jpg", lambda picture: picture.convert("L"), {}),
+        ("stereo.mpo", None, {"save_all": True, "append_images": [PIL.Image.new("RGB", (9, 9))]}),
+        ("palette.png", lambda picture: picture.quantize(), {}),
+        ("deep.PNG", deep, {}),
+        ("cut out.png", cut_out, {}),
+        *(
+            (f"Ünï 写真.{kind}", None, {})
+            for kind in ("webp", "GIF", "bmp", "tiff", "HEIC", "avif")
+        ),
+    ],
+)
+def test_every_encoding_gives_the_same_face(tmp_path, hopper, name, change, options):
+    picture = PIL.Image.fromarray(hopper)
+    (change(picture) if change else picture).save(tmp_path / name, **options)
+    [face], [clean] = facelab.landmarks(tmp_path / name), facelab.landmarks(hopper)
+    assert np.abs(face.points - clean.points).mean() < 1
+
+
+def test_every_public_sample_is_read(data):
+    samples = images_under(data / "formats")
+    assert len(samples) > 190 and all(facelab.read_image(path).shape[2] == 3 for path in samples)
+    for plain in data.glob("formats/pngsuite/basn*.png"):
+        interlaced = plain.with_name(plain.name.replace("basn", "basi"))
+        assert np.array_equal(facelab.read_image(plain), facelab.read_image(interlaced))

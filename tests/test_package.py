@@ -45,6 +45,10 @@ def test_a_bad_checkpoint_is_named(tmp_path, monkeypatch, hopper, suffix, conten
         facelab.detect(hopper)
 
 
+def test_the_checkpoints_stay_within_60_mb():
+    assert sum(path.stat().st_size for path in checkpoint.SHIPPED.iterdir()) < 60e6
+
+
 def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     for name in ("ORT_DISABLE_TELEMETRY", "CI"):

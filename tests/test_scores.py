@@ -18,7 +18,7 @@ def recorded(name):
 
 def test_the_cnn_on_wider(data):
     ap = scoring.ap(scoring.on_wider(load_detector("cnn"), datasets.wider(data / "wider", "test")))
-    assert ap >= 0.79 and ap == pytest.approx(recorded("detector-cnn")["wider_test_ap"], abs=0.002)
+    assert ap >= 0.85 and ap == pytest.approx(recorded("detector-cnn")["wider_test_ap"], abs=0.002)
 
 
 @pytest.mark.parametrize(("model", "target"), [("cnn", 0.96), ("hog-svm", 0.9), ("hog-mlp", 0.9)])
@@ -32,7 +32,13 @@ def test_detectors_on_cmu_mit(data, model, target):
 
 @pytest.mark.parametrize(
     ("model", "subset", "target"),
-    [("fast", "common", 3.4), ("fast", "challenging", 5.9), ("resnet18", "common", 4.5)],
+    [
+        ("accurate", "common", 2.95),
+        ("accurate", "challenging", 5.15),
+        ("fast", "common", 3.15),
+        ("fast", "challenging", 5.5),
+        ("resnet18", "common", 4.5),
+    ],
 )
 def test_landmarks(data, model, subset, target):
     faces = labelled_faces.faces_300w(data / "300w", subset)
@@ -40,6 +46,7 @@ def test_landmarks(data, model, subset, target):
     nme = scores[f"{subset}_nme"]
     assert nme <= target and scores[f"{subset}_missed_percent"] <= 1
     assert nme == pytest.approx(recorded(f"landmarks-{model}")[f"{subset}_nme"], abs=0.02)
+    assert model == "resnet18" or scores["confidence_rank_correlation"] > 0.4
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Train the "fast" landmark model on 300-W or on your own points, export it, and score it."""
+"""Train "fast" or "accurate" on 300-W or on your own points, export it, and score it."""
 
 from pathlib import Path
 
@@ -9,4 +9,6 @@ if __name__ == "__main__":
     parser = command.parser_for(__doc__, DEFAULTS)
     add = parser.add_argument
     add("data", type=Path, help="300-W's folder, a folder of images with point files, or dlib XML")
-    command.main(parser, lambda arguments, settings: LandmarkRecipe(arguments.data, settings))
+    add("--model", choices=["fast", "accurate"], default="fast", help="which network")
+    add("--wider", type=Path, help='also learn from WIDER\'s faces, as "accurate" labels them')
+    command.main(parser, lambda a, settings: LandmarkRecipe(a.data, settings, a.model, a.wider))

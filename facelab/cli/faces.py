@@ -10,6 +10,7 @@ import typer
 import facelab
 from facelab import alignment, batches, detection, options
 from facelab.arrays import Floats, Image, size_of
+from facelab.cli import videos
 from facelab.cli.common import (
     Batch,
     FaceNumber,
@@ -22,11 +23,13 @@ from facelab.cli.common import (
     tell,
 )
 from facelab.errors import FacelabError, InputError
-from facelab.face import Face, count_in_words
+from facelab.face import Face, count_in_words, fit_warning
 from facelab.io import results
+from facelab.io.clips import is_video
 from facelab.io.images import check_writable
 from facelab.io.points import ONE_FACE_SUFFIXES, point_file_of
 from facelab.keypoints import DEFAULT_MODEL, MODELS
+from facelab.keypoints.tracking import VIDEO_MODEL, Tracker
 from facelab.subjects import Subject, find_subject
 
 app = typer.Typer()
@@ -38,7 +41,8 @@ Outputs = Annotated[
         "--output",
         "-o",
         help="A folder, for a file a photo; a .json, .csv or .xml for all; or for one photo, an "
-        "overlay (.png, .jpg) or the largest face's .pts, .asf or .tem. Can be repeated.",
+        "overlay (.png, .jpg) or the largest face's .pts, .asf or .tem. For a video, .mp4, .json "
+        "or .csv. Can be repeated.",
     ),
 ]
 Formats = Annotated[
@@ -48,6 +52,14 @@ Formats = Annotated[
     ),
 ]
 PointModel = Annotated[str, typer.Option(help=f"{', '.join(MODELS)}, or your own .onnx file.")]
+Turned = Annotated[
+    bool | None,
+    typer.Option(
+        "--turned/--upright",
+        help="Always, or never, look for faces that lie sideways or upside down. "
+        "By default that happens where no upright face is found.",
+    ),
+]
 MaxFaces = Annotated[int | None, typer.Option(help="Keep this many of the largest.")]
 
 
@@ -60,6 +72,7 @@ def detect(
     model: Annotated[str, typer.Option(help=f"{', '.join(detection.MODELS)}.")] = "cnn",
     threshold: Annotated[float | None, typer.Option(help="Least score, from 0 to 1.")] = None,
     min_face: Annotated[float | None, typer.Option(help="Smallest face's height in px.")] = None,
+    turned: Turned = None,
     force: Force = False,
 ) -> None:
     """Find the faces in photos."""
@@ -67,7 +80,7 @@ def detect(
         if name.lower().endswith(ONE_FACE_SUFFIXES):
             raise InputError(f"{name}: boxes have no points to write; use facelab landmarks")
     report = Report(photos, output or [], formats, "json", force)
-    report.run(lambda image: facelab.detect(image, model, threshold, min_face), as_json)
+    report.run(lambda image: facelab.detect(image, model, threshold, min_face, turned), as_json)
 
 
 @app.command()
@@ -76,14 +89,30 @@ def landmarks(
     as_json: AsJson = False,
     output: Outputs = None,
     formats: Formats = None,
-    model: PointModel = DEFAULT_MODEL,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            help=f"{', '.join(MODELS)}, or your own .onnx file. "
+            f"By default {DEFAULT_MODEL} for photos, and {VIDEO_MODEL} for a video."
+        ),
+    ] = None,
     max_faces: MaxFaces = None,
+    turned: Turned = None,
+    smooth: Annotated[bool, typer.Option(help="Steady a video's points.")] = True,
     head: Annotated[bool, typer.Option("--head", help="Add the head outline's 32 points.")] = False,
     force: Force = False,
 ) -> None:
-    """Place 68 points on each face."""
-    report = Report(photos, output or [], formats, "pts", force)
-    report.run(lambda image: facelab.landmarks(image, model, None, max_faces, head), as_json)
+    """Place 68 points on each face of some photos, or track them through a video."""
+    if clips := [path for path in photos if is_video(path) and not path.is_dir()]:
+        if len(photos) > 1:
+            raise InputError(f"{clips[0]}: give a video alone, without other files")
+        if head or turned is not None:
+            raise InputError(f"{clips[0]}: --head, --turned and --upright are for photos")
+        tracker = Tracker(model or VIDEO_MODEL, max_faces, smooth)
+        videos.track(clips[0], tracker, output or [], formats, as_json, force)
+        return
+    name, report = model or DEFAULT_MODEL, Report(photos, output or [], formats, "pts", force)
+    report.run(lambda image: facelab.landmarks(image, name, None, max_faces, head, turned), as_json)
 
 
 @app.command()
@@ -96,11 +125,12 @@ def nose(
         str, typer.Option(help="classic for the small network, or a landmark model.")
     ] = DEFAULT_MODEL,
     max_faces: MaxFaces = None,
+    turned: Turned = None,
     force: Force = False,
 ) -> None:
     """Mark each face's nose tip."""
     report = Report(photos, output or [], formats, "json", force)
-    report.run(lambda image: facelab.nose(image, model, max_faces=max_faces), as_json)
+    report.run(lambda image: facelab.nose(image, model, None, max_faces, turned), as_json)
 
 
 @app.command()
@@ -217,7 +247,8 @@ class Report:
 
         batch, kept, header = Batch(), [], True
         for photo, result in batch.run(job, self.photos, "Working"):
-            tell(f"{photo}: {count_in_words(result.faces)} found")
+            found = f"{photo}: {count_in_words(result.faces)} found"
+            tell(". ".join(filter(None, [found, fit_warning(result.faces)])))
             kept += [result] if self.lists else []
             if as_json:
                 print(results.as_json(result), flush=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facelab.arrays import Floats, Image, size_of
+from facelab.arrays import Floats, Image, Size, size_of
 from facelab.checkpoint import Network
 from facelab.detection import search
-from facelab.detection.boxes import around, sides
+from facelab.detection.boxes import areas, around, sides
 from facelab.geometry import PADDING_GREY, resize, resizing, scaled_size
 
 CHECKPOINT = "detector-cnn"
@@ -21,6 +21,8 @@ SMALLEST, LARGEST = 11, 128
 
 PYRAMID_STEP = 3
 RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one before it.
+# A level that shows a face this tall and clear, with no rival near its area, has shown the largest.
+SETTLING_HEIGHT, SETTLING_SCORE, RIVAL_AREA = 36, 0.75, 0.75
 TILE, TILE_MARGIN = 2560, 128
 
 
@@ -33,15 +35,37 @@ class CnnDetector:
     ) -> tuple[Floats, Floats]:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
         size, levels = size_of(image), list(_pyramid(image, min_face))
-        found = []
-        for level in levels:
-            boxes, scores = _decode(self._maps(level), search.least_logit(threshold))
-            heights = sides(boxes)[:, 1]
-            trusted = (level is levels[0]) | (heights >= RELIABLE_HEIGHT)
-            trusted &= (level is levels[-1]) | (heights <= LARGEST)
-            enlargement = np.tile(np.divide(size, size_of(level)), 2)
-            found.append(np.c_[boxes * enlargement, scores][trusted])
+        found = [self._candidates(levels, level, size, threshold) for level in levels]
         return search.best_of(found, size, threshold, min_face)
+
+    def find_largest(self, image: Image, threshold: float) -> tuple[Floats, float] | None:
+        """The largest face's box and score, from as few of the coarse levels as settle it."""
+        size, levels, found = size_of(image), list(_pyramid(image, None)), []
+        for level in levels[:0:-1]:
+            found.append(self._candidates(levels, level, size, threshold))
+            if min(size_of(level)) < SETTLING_HEIGHT * 2:
+                continue
+            boxes, scores = search.best_of(found, size, threshold, None)
+            if len(boxes) == 0:
+                continue
+            best, area = areas(boxes).argmax(), areas(boxes)
+            tall = sides(boxes[best])[1] * len(level) / size[1] >= SETTLING_HEIGHT
+            if (
+                tall
+                and scores[best] >= SETTLING_SCORE
+                and (area > RIVAL_AREA * area[best]).sum() == 1
+            ):
+                return boxes[best], scores[best]
+        return None
+
+    def _candidates(self, levels: list[Image], level: Image, size: Size, least: float) -> Floats:
+        """Rows of a box in the photo and its score, for the faces that this level judges well."""
+        boxes, scores = _decode(self._maps(level), search.least_logit(least))
+        heights = boxes[:, 3] - boxes[:, 1]
+        trusted = (level is levels[0]) | (heights >= RELIABLE_HEIGHT)
+        trusted &= (level is levels[-1]) | (heights <= LARGEST)
+        enlargement = (size[0] / level.shape[1], size[1] / level.shape[0]) * 2
+        return np.column_stack([boxes * enlargement, scores])[trusted]
 
     def logit_maps(self, image: Image, min_face: float | None) -> Iterator[search.LogitMap]:
         to_level = resizing((1, 1), (STRIDE, STRIDE))
@@ -54,6 +78,8 @@ class CnnDetector:
         padded = cv2.copyMakeBorder(
             level, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3
         )
+        if max(width, height) <= TILE:
+            return self.network(padded[None])[0]
         return np.block(
             [
                 [self._tile(padded, left, top) for left in range(0, width, TILE)]
@@ -78,6 +104,7 @@ def _pyramid(image: Image, min_face: float | None) -> Iterator[Image]:
         scale = search.default_scale(np.array(size_of(image)))
     else:
         scale = max(16 / min_face, min(1.0, RELIABLE_HEIGHT / min_face))
+        search.check_enlargement(size_of(image), scale)
     while True:
         image = resize(image, scaled_size(size_of(image), scale))
         yield image
@@ -90,6 +117,6 @@ def _decode(maps: Floats, least_logit: float) -> tuple[Floats, Floats]:
     """The box and score of every cell that scores enough."""
     rows, columns = np.nonzero(maps[0] >= least_logit)
     cells = maps[:, rows, columns].T.astype(np.float64)
-    centres = cell_centres(np.c_[columns, rows]) + cells[:, 1:3] * STRIDE
+    centres = cell_centres(np.column_stack([columns, rows])) + cells[:, 1:3] * STRIDE
     boxes = around(centres, np.exp(cells[:, 3:]) * BASE_CELLS * STRIDE)
     return boxes, search.probability(cells[:, 0])

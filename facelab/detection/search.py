@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from facelab import limits
 from facelab.arrays import Floats, Image, Size
 from facelab.detection.boxes import VOTING_SCORE, sides, suppress
 
@@ -28,6 +29,11 @@ class Detector(Protocol):
 
 def default_scale(size: Floats) -> float:
     return min(1.0, float(np.sqrt(DEFAULT_PIXELS / size.prod())))
+
+
+def check_enlargement(size: Size, scale: float) -> None:
+    what = "the photo, enlarged for so small a min_face"
+    limits.check(what, size[0] * size[1] * scale**2, limits.PIXELS, "pixels")
 
 
 def least_logit(threshold: float) -> float:

@@ -76,6 +76,7 @@ class SlidingWindow:
         """Every level of the pyramid, from faces of `min_face` up to one that fills the frame."""
         size, face_height = np.array(size_of(image)), sides(self.face)[1]
         scale = search.default_scale(size) if min_face is None else face_height / min_face
+        search.check_enlargement(size_of(image), scale)
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         while (size * scale).min() + 2 * OVERHANG >= WINDOW:
             # Each level comes from the nearest halving. From the level before, it would blur.

@@ -2,21 +2,30 @@
 
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
+from facelab import limits
 from facelab.errors import InputError
-
-MAX_FILES = 20_000
-MAX_UNPACKED = 4 * 2**30
 
 
 def check_limits(archive: zipfile.ZipFile, name: str) -> None:
     """zipfile reads no more than an entry declares, so the declared sizes can be trusted."""
     entries = archive.infolist()
-    if len(entries) > MAX_FILES:
-        raise InputError(f"{name}: it holds over {MAX_FILES:,} files")
-    if sum(entry.file_size for entry in entries) > MAX_UNPACKED:
-        raise InputError(f"{name}: it unpacks to over {MAX_UNPACKED // 2**30} GB")
+    check_total(name, [entry.file_size for entry in entries])
+
+
+def check_total(name: str, sizes: list[int]) -> None:
+    limits.check(name, len(sizes), limits.ZIP_FILES, "files")
+    limits.check(f"{name}, unpacked", sum(sizes), limits.ZIP_BYTES, "bytes")
+
+
+def unpacked_sizes(path: Path) -> list[int]:
+    """Of a zip's files. Any other file, or a damaged zip, counts as itself."""
+    if path.suffix.lower() == ".zip":
+        with suppress(Exception), zipfile.ZipFile(path) as archive:  # `unpack` names the damage.
+            return [entry.file_size for entry in archive.infolist()]
+    return [path.stat().st_size]
 
 
 def unpack(path: Path, folder: Path) -> None:

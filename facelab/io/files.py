@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from facelab import limits
 from facelab.errors import InputError, OutputError
 
 PathLike = str | os.PathLike[str]
@@ -25,7 +26,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise OutputError(f"{target}: can't be written: {error.strerror or error}") from error
 
 
+def check_text_size(path: PathLike) -> None:
+    if os.path.isfile(path):  # noqa: PTH113 (Path's own raises on a name that is too long)
+        limits.check(path, Path(path).stat().st_size, limits.TEXT_BYTES, "bytes")
+
+
 def read_text(path: PathLike) -> str:
+    check_text_size(path)
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ import PIL.Image
 import pillow_heif
 from PIL import ExifTags, ImageCms, ImageOps
 
+from facelab import limits
 from facelab.arrays import Image
 from facelab.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
@@ -27,6 +29,10 @@ READABLE_SUFFIXES = {
 WRITABLE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 
 pillow_heif.register_heif_opener()
+# Pillow's own limit is one for the whole process, and refuses a 200-megapixel phone photo.
+if PIL.Image.MAX_IMAGE_PIXELS is not None and PIL.Image.MAX_IMAGE_PIXELS < limits.PIXELS:
+    PIL.Image.MAX_IMAGE_PIXELS = limits.PIXELS
+    warnings.simplefilter("error", PIL.Image.DecompressionBombWarning)
 
 
 def read_image(source: ImageLike) -> Image:
@@ -57,13 +63,21 @@ def opened(source: PIL.Image.Image | PathLike) -> Iterator[PIL.Image.Image]:
     name = name_of(source, "the image")
     try:
         if isinstance(source, PIL.Image.Image):
+            limits.check(name, source.width * source.height, limits.PIXELS, "pixels")
             yield ImageOps.exif_transpose(source)
             return
+        if (size := Path(source).stat().st_size) == 0 and Path(source).is_file():
+            raise InputError(f"{name}: the file is empty, so it is not an image")
+        limits.check(name, size, limits.IMAGE_BYTES, "bytes")
         with PIL.Image.open(source, formats=READABLE_FORMATS) as picture:
+            limits.check(name, picture.width * picture.height, limits.PIXELS, "pixels")
             ImageOps.exif_transpose(picture, in_place=True)
             yield picture
     except PIL.UnidentifiedImageError as error:
         raise InputError(f"{name}: not an image in a format that facelab reads") from error
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning) as error:
+        most = limits.PIXELS // 10**6
+        raise InputError(f"{name}: it is over the limit of {most} megapixels") from error
     except (MemoryError, InputError):
         raise
     except Exception as error:  # Decoders raise many unrelated types on damaged data.
@@ -98,14 +112,19 @@ def write_image(path: PathLike, image: ImageLike) -> None:
 
     PNG and WebP keep an RGBA array's transparency; the others lay it on white.
     """
+    data = encode_image(path, image)
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def encode_image(path: PathLike, image: ImageLike) -> bytes:
     suffix = check_writable(path)
     pixels = with_alpha_kept(image) if suffix in (".png", ".webp") else read_image(image)
     order = cv2.COLOR_RGBA2BGRA if pixels.shape[2] == 4 else cv2.COLOR_RGB2BGR
     encoded, data = cv2.imencode(suffix, cv2.cvtColor(pixels, order))
     if not encoded:
         raise OutputError(f"{path}: the picture is too large for this format")
-    with replacing(path) as scratch:
-        scratch.write_bytes(data.data)
+    return data.tobytes()
 
 
 def _from_array(array: Image) -> Image:
@@ -116,6 +135,7 @@ def _from_array(array: Image) -> Image:
         )
     if array.size == 0:
         raise InputError("the image array is empty")
+    limits.check("the image", array.shape[0] * array.shape[1], limits.PIXELS, "pixels")
     if channels == (3,):
         return np.ascontiguousarray(array)
     return _to_rgb(PIL.Image.fromarray(array[..., 0] if channels == (1,) else array))

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,17 +31,43 @@ class Result:
     faces: Sequence[Face]
 
 
+def face_entry(face: Face) -> dict[str, Any]:
+    """A face in JSON, without what it lacks."""
+    entry = {
+        "number": face.number,
+        "box": np.round(face.box, 2).tolist(),
+        "score": round(face.score, 4),
+        "turn": face.turn or None,
+        "confidence": face.confidence and round(face.confidence, 4),
+        "points": None if face.points is None else face.points.round(2).tolist(),
+    }
+    return {name: value for name, value in entry.items() if value is not None}
+
+
+def as_dict(result: Result) -> dict[str, Any]:
+    header = {"format_version": FORMAT_VERSION, "image": result.name}
+    faces = [face_entry(face) for face in result.faces]
+    return header | {"width": result.size[0], "height": result.size[1], "faces": faces}
+
+
 def as_json(result: Result) -> str:
     """One line of JSON."""
-    entries = [
-        {"box": np.round(face.box, 2).tolist(), "score": round(face.score, 4)}
-        | ({} if face.points is None else {"points": face.points.round(2).tolist()})
-        for face in result.faces
-    ]
-    header = {"format_version": FORMAT_VERSION, "image": result.name}
-    return json.dumps(
-        header | {"width": result.size[0], "height": result.size[1], "faces": entries}
+    return json.dumps(as_dict(result))
+
+
+def face_columns(point_count: int) -> list[str]:
+    points = [f"{axis}_{n}" for n in range(point_count) for axis in "xy"]
+    return ["face", "score", "left", "top", "right", "bottom", *points] + ["confidence"] * any(
+        points
     )
+
+
+def face_cells(face: Face, number: int) -> list[str]:
+    cells = [str(number), f"{face.score:.4f}", *(f"{edge:.2f}" for edge in face.box)]
+    if face.points is None:
+        return cells
+    confidence = "" if face.confidence is None else f"{face.confidence:.4f}"
+    return [*cells, *(f"{value:.2f}" for value in face.points.ravel().tolist()), confidence]
 
 
 def as_csv(results: Sequence[Result], header: bool = True) -> str:
@@ -49,14 +76,11 @@ def as_csv(results: Sequence[Result], header: bool = True) -> str:
     table = csv.writer(text, lineterminator="\n")
     if header:
         shapes = (f.points for result in results for f in result.faces if f.points is not None)
-        point_columns = [f"{axis}_{n}" for n in range(len(next(shapes, ()))) for axis in "xy"]
-        table.writerow(["image", "face", "score", "left", "top", "right", "bottom", *point_columns])
+        table.writerow(["image", *face_columns(len(next(shapes, ())))])
     for result in results:
         # A spreadsheet would run such a name as a formula.
         name = "'" * result.name.lstrip().startswith(("=", "+", "-", "@")) + result.name
-        for number, face in enumerate(result.faces, 1):
-            values = [*face.box, *([] if face.points is None else face.points.ravel())]
-            table.writerow([name, number, f"{face.score:.4f}", *(f"{v:.2f}" for v in values)])
+        table.writerows([name, *face_cells(f, n)] for n, f in enumerate(result.faces, 1))
     return text.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Writing frames: MP4, GIF, animated WebP or numbered PNGs."""
 
+import errno
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -11,11 +12,11 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from facelab import options
-from facelab.arrays import Image, size_of
+from facelab import limits, options
+from facelab.arrays import Image, Size, size_of
 from facelab.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
-from facelab.io.images import ImageLike, with_alpha_kept, write_image
+from facelab.io.images import ImageLike, encode_image, with_alpha_kept
 from facelab.parallel import in_order
 
 SUFFIXES = (".mp4", ".gif", ".webp")
@@ -44,6 +45,10 @@ def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAUL
             _encode(path, scratch, first, images, fps)
 
 
+def check_gif_size(frames: int, size: Size) -> None:
+    limits.check("a GIF's frames", frames * size[0] * size[1], limits.GIF_PIXELS, "pixels")
+
+
 def check_fps(fps: float, suffix: str) -> float:
     return options.number("fps", fps, 0.1, MAX_GIF_FPS if suffix == ".gif" else MAX_FPS)
 
@@ -56,7 +61,8 @@ def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".facelab-") as scratch:
 
             def write(numbered: tuple[int, Image]) -> None:
-                write_image(Path(scratch, f"frame_{numbered[0]:04}.png"), numbered[1])
+                path = Path(scratch, f"frame_{numbered[0]:04}.png")
+                path.write_bytes(encode_image(path, numbered[1]))
 
             list(in_order(write, enumerate(_of_one_size(frames), 1)))
             for stale in frames_in(folder):
@@ -94,36 +100,42 @@ def _encode(path: PathLike, scratch: Path, first: Image, rest: Iterator[Image], 
         with av.open(str(scratch.absolute()), "w", options=muxing) as container:
             if is_mp4:
                 stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-                # Browsers need even sides, so an odd one grows by a copy of its last pixels.
-                stream.width, stream.height = width + width % 2, height + height % 2
-                stream.pix_fmt, stream.thread_type = "yuv420p", "FRAME"
-                # Untagged, players guess the colours from the frame's size.
                 codec = stream.codec_context
+                # Browsers need even sides, so an odd one grows by a copy of its last pixels.
+                codec.width, codec.height = width + width % 2, height + height % 2
+                codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+                # Untagged, players guess the colours from the frame's size.
                 codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
                 codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
             else:
                 stream = container.add_stream(
                     "libwebp_anim", rate, {"quality": "88", "compression_level": "1"}
                 )
-                stream.width, stream.height, stream.pix_fmt = width, height, "bgra"
+                codec = stream.codec_context
+                codec.width, codec.height, codec.pix_fmt = width, height, "bgra"
             for image in chain([first], rest):
-                growth = (0, stream.height - height, 0, stream.width - width)
+                growth = (0, codec.height - height, 0, codec.width - width)
                 grown: Image = cv2.copyMakeBorder(image, *growth, cv2.BORDER_REPLICATE)
                 layout = "rgba" if image.shape[2] == 4 else "rgb24"
                 frame = av.VideoFrame.from_numpy_buffer(grown, format=layout).reformat(
-                    format=stream.pix_fmt,
+                    format=codec.pix_fmt,
                     dst_colorspace=Colorspace.ITU709 if is_mp4 else None,
                     dst_color_range=ColorRange.MPEG if is_mp4 else None,
                 )
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())
     except av.FFmpegError as error:
-        raise OutputError(f"{path}: can't encode a {width}×{height} video: {error}") from error
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, error.strerror) from error
+        raise OutputError(
+            f"{path}: can't encode a {width}×{height} video: {error.strerror}"
+        ) from error
 
 
 def _write_gif(path: Path, images: Iterable[Image], fps: float) -> None:
     def indexed(numbered: tuple[int, Image]) -> PIL.Image.Image:
         number, image = numbered
+        check_gif_size(number + 1, size_of(image))
         picture = PIL.Image.fromarray(np.ascontiguousarray(image[..., :3]))
         # A small copy gives as good a palette, many times sooner. Index 255 stays free.
         palette = picture.resize((96, 96), PIL.Image.Resampling.NEAREST).quantize(255)

@@ -10,19 +10,19 @@ from numpy.typing import ArrayLike
 
 from facelab import checkpoint, options
 from facelab.arrays import as_boxes
-from facelab.detection import detect
+from facelab.detection import detect, detect_largest
 from facelab.errors import InputError
 from facelab.face import Face, largest_first
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.keypoints.head import with_head
-from facelab.keypoints.model import PointModel, load
-from facelab.schemes import NOSE_POINT, POINT_COUNT
+from facelab.keypoints.model import Fit, PointModel, load
+from facelab.schemes import NOSE_POINT, POINT_COUNT, tilt
 
 # Each model's checkpoint.
-MODELS = {"fast": "landmarks-fast", "resnet18": "landmarks-resnet18", "imm58": "landmarks-imm58"}
+MODELS = {name: f"landmarks-{name}" for name in ("accurate", "fast", "resnet18", "imm58")}
 NOSE_MODELS = MODELS | {"classic": "nose-classic"}
-DEFAULT_MODEL = "fast"
+DEFAULT_MODEL = "accurate"
 
 Boxes = ArrayLike | list[Face] | None
 
@@ -33,19 +33,21 @@ def landmarks(
     boxes: Boxes = None,
     max_faces: int | None = None,
     head: bool = False,
+    turned: bool | None = None,
 ) -> list[Face]:
     """The faces in a photo with their points, largest first.
 
     `model` is a name in MODELS, or the path of an `.onnx` file from the `train/` scripts. Given
     `boxes`, as rows of `(x1, y1, x2, y2)` or as the faces from `detect`, nothing is detected.
     `max_faces` keeps only that many of the largest. `head` adds the head outline's 32 points.
+    `turned` is as in `detect`.
     """
     loaded, pixels = load(model_path(model)), read_image(image)
     if head and loaded.point_count != POINT_COUNT:
         raise InputError(
             f"the head outline follows 68 points, and {model} has {loaded.point_count}"
         )
-    faces = _place(loaded, pixels, boxes, max_faces)
+    faces = _place(loaded, pixels, boxes, max_faces, turned)
     if not head:
         return faces
     return [replace(face, points=with_head(pixels, np.asarray(face.points))) for face in faces]
@@ -56,6 +58,7 @@ def nose(
     model: PathLike = DEFAULT_MODEL,
     boxes: Boxes = None,
     max_faces: int | None = None,
+    turned: bool | None = None,
 ) -> list[Face]:
     """As `landmarks`, with the nose tip alone: points `(1, 2)`. "classic" is the small network."""
     loaded = load(model_path(model, NOSE_MODELS))
@@ -64,7 +67,7 @@ def nose(
             f"{model}: which of its {loaded.point_count} points is the nose is unknown"
         )
     tip = [NOSE_POINT[loaded.point_count]]
-    faces = _place(loaded, image, boxes, max_faces)
+    faces = _place(loaded, image, boxes, max_faces, turned)
     return [replace(face, points=np.asarray(face.points)[tip]) for face in faces]
 
 
@@ -78,13 +81,29 @@ def model_path(model: PathLike, names: dict[str, str] = MODELS) -> Path:
     )
 
 
-def _place(model: PointModel, image: ImageLike, boxes: Boxes, max_faces: int | None) -> list[Face]:
-    if max_faces is not None:
-        max_faces = options.whole_number("max_faces", max_faces, 1, 1_000_000)
-    pixels = read_image(image)
-    faces = (detect(pixels) if boxes is None else _as_faces(boxes))[:max_faces]
-    placed = model.place(pixels, np.array([face.box for face in faces]))
-    return [replace(face, points=points) for face, points in zip(faces, placed, strict=True)]
+def checked_max_faces(max_faces: int | None) -> int | None:
+    return None if max_faces is None else options.whole_number("max_faces", max_faces, 1, 1_000_000)
+
+
+def with_fit(face: Face, fit: Fit) -> Face:
+    knows_tilt = fit.error is not None and len(fit.points) == POINT_COUNT
+    turn = round(tilt(fit.points) / (np.pi / 2)) % 4 * 90 if knows_tilt else face.turn
+    return replace(face, points=fit.points, confidence=fit.confidence, turn=turn)
+
+
+def _place(
+    model: PointModel, image: ImageLike, boxes: Boxes, max_faces: int | None, turned: bool | None
+) -> list[Face]:
+    max_faces, pixels = checked_max_faces(max_faces), read_image(image)
+    if boxes is not None:
+        faces = _as_faces(boxes)[:max_faces]
+    elif max_faces == 1 and not turned and (largest := detect_largest(pixels)):
+        faces = [largest]
+    else:
+        faces = detect(pixels, turned=turned)[:max_faces]
+    turns = [face.turn for face in faces]
+    fits = model.place(pixels, np.array([face.box for face in faces]), turns, turned is not False)
+    return list(map(with_fit, faces, fits))
 
 
 def _as_faces(boxes: ArrayLike | list[Face]) -> list[Face]:

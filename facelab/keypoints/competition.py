@@ -33,7 +33,7 @@ def predict_list(
             )
         if not image.path.is_file():
             raise InputError(f"{image.path}: the image is missing")
-    points = [loaded.place(read_image(i.path), i.faces[0].box[None]) for i in progress(images)]
-    values: list[float] = np.ravel(points).tolist()
+    fits = (loaded.place(read_image(i.path), i.faces[0].box[None])[0] for i in progress(images))
+    values: list[float] = np.ravel([fit.points for fit in fits]).tolist()
     rows = (f"{number},{value:.3f}\n" for number, value in enumerate(values))
     write_text(output, "Id,Predicted\n" + "".join(rows))

@@ -29,9 +29,10 @@ class Framing:
     def centre(self) -> Floats:
         return (np.array(self.size) - 1) / 2
 
-    def around_box(self, box: Floats) -> Floats:
+    def around_box(self, box: Floats, turn: int = 0) -> Floats:
+        """The frame for a face that is turned clockwise by `turn` degrees."""
         scale = float(np.sqrt(areas(self.face) / areas(box)))
-        return similarity(centres(box), centres(self.face), scale)
+        return similarity(centres(box), centres(self.face), scale, -np.radians(turn))
 
     def around_points(self, points: Floats) -> Floats:
         if self.refit == "shape":

@@ -23,7 +23,7 @@ def with_head(image: Image, points: Floats, model: PointModel | None = None) -> 
     model = model or load(_path())
     mean_face, mean_head = np.split(model.framing.mean_shape, [POINT_COUNT])
     frame = fit_similarity(points, mean_face)
-    seen = model.network(crop(image, frame, model.framing.size)[None])[0, POINT_COUNT:]
+    seen = model.network(crop(image, frame, model.framing.size)[None])[0, POINT_COUNT:, :2]
     expected = carry(mean_head, mean_face[JAW], apply(frame, points[JAW]))
     distance = np.linalg.norm(seen - expected, axis=1, keepdims=True)
     trusted = (seen - expected) / np.maximum(distance / (REACH * spread(mean_face)), 1)

@@ -53,4 +53,7 @@ def save(
     elif kind == "frames":
         video.write_frames(path, progress(morph.frames(**timing)))
     else:
-        video.write_video(path, progress(morph.frames(**timing)), fps)
+        frames = morph.frames(**timing)
+        if kind == "gif":
+            video.check_gif_size(frames.count, morph.size)
+        video.write_video(path, progress(frames), fps)

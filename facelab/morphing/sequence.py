@@ -21,16 +21,18 @@ from facelab.morphing import canvas, face_region
 from facelab.morphing.mesh import build_mesh
 from facelab.morphing.timeline import DEFAULT_FRAMES, Moment, timeline
 from facelab.morphing.warp import Transition
+from facelab.parallel import in_order
 from facelab.schemes import HEAD_POINT_COUNT
 from facelab.subjects import PointsLike, Subject, check_same_count, find_subject
 
 HOSTS = {"first": 0, "second": 1, "last": -1}
 TRANSPARENT = "transparent"
 KEPT_DECODED = 4  # Of a longer sequence, each file is read again when its turn comes.
+MOST_AT_ONCE, PIXELS_AT_ONCE = 8, 32_000_000  # Of the frames that are being made.
 
 
 class Frames(Iterator[Image]):
-    """Frames that are made when they are asked for."""
+    """Frames that are made just before they are asked for."""
 
     def __init__(self, images: Iterator[Image], count: int, notes: list[str]) -> None:
         self._images, self.count, self.notes = images, count, notes
@@ -94,7 +96,7 @@ class Morph:
         """A mix of the photo `first` and the next. Each amount runs from 0 to 1."""
         first = options.whole_number("first", first, 0, len(self.points) - 2)
         amounts = options.number("shape", shape, 0, 1), options.number("colour", colour, 0, 1)
-        return self._mix(first, first + 1, *amounts)
+        return self._mix(self._transition(first, first + 1), first, first + 1, *amounts)
 
     def frames(
         self,
@@ -163,8 +165,8 @@ class Morph:
             self._latest = latest
         return latest[1]
 
-    def _mix(self, first: int, second: int, shape: float, colour: float) -> Image:
-        picture = self._transition(first, second).frame(shape, colour)
+    def _mix(self, way: Transition, first: int, second: int, shape: float, colour: float) -> Image:
+        picture = way.frame(shape, colour)
         points = (1 - shape) * self.points[first] + shape * self.points[second]
         if self._host is not None and self._host_photo is not None:
             own = self.points[self._host]
@@ -182,9 +184,14 @@ class Morph:
         return cv2.blendLinear(picture, plain, opacity, 1 - opacity)
 
     def _play(self, moments: list[Moment]) -> Iterator[Image]:
-        for (first, second, amount), repeats in groupby(moments):
-            frame = self._mix(first, second, amount, amount)
-            for _ in list(repeats)[1:]:
+        def mixed(job: tuple[Transition, Moment, int]) -> tuple[Image, int]:
+            way, (first, second, amount), count = job
+            return self._mix(way, first, second, amount, amount), count
+
+        jobs = ((self._transition(*m[:2]), m, len([*same])) for m, same in groupby(moments))
+        workers = int(np.clip(PIXELS_AT_ONCE // np.prod(self.size), 1, MOST_AT_ONCE))
+        for frame, count in in_order(mixed, jobs, workers):
+            for _ in range(count - 1):
                 yield frame.copy()
             yield frame
 

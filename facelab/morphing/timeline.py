@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
-from facelab import options
+from facelab import limits, options
 from facelab.errors import InputError
 
 DEFAULT_FRAMES = 45
@@ -36,6 +36,8 @@ def timeline(
     if len(holds) != photos:
         raise InputError(f"hold must be one whole number, or one for each of the {photos} photos")
     holds = [options.whole_number("hold", held, 0, MAX_FRAMES) for held in holds]
+    total = 1 + (len(stops) - 1) * (frames - 1) + sum(holds[stop] for stop in stops)
+    limits.check("the morph", total, limits.FRAMES, "frames")
 
     moments = [(0, 1, 0.0)] * (1 + holds[0])
     for here, there in pairwise(stops):

@@ -1,11 +1,10 @@
 """The piecewise affine warp, without a loop over triangles.
 
-Inside a triangle, the way from the first photo to the second is a linear function of position.
-So each pixel row is a few runs with a start value and a slope. `np.repeat` spreads those into
-one dense field, and `cv2.remap` samples both photos along it.
+Inside a triangle, a pixel's place in a photo is a linear function of its position. So each pixel
+row is a few runs with a start value and a slope. `np.repeat` spreads those into one dense field,
+and `cv2.remap` samples the photo along it.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -44,7 +43,6 @@ class Transition:
         self.padded = [cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA) for photo in self.photos]
         width, height = self.size = size_of(first)
         self.band_rows = min(height, max(1, BAND_PIXELS // width))
-        self.pool = ThreadPoolExecutor(cv2.getNumThreads())  # Its threads end with this object.
         self.grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
 
     def frame(self, shape: float, colour: float) -> Image:
@@ -52,19 +50,19 @@ class Transition:
         if shape == colour and shape in (0, 1):
             return self.photos[int(shape)].copy()
         (width, height), (start, end) = self.size, self.mesh.vertices
-        runs = rasterise(start + shape * (end - start), end - start, self.mesh.triangles, self.size)
-        result = np.empty_like(self.photos[0])
-
-        def paint(top: int) -> None:
-            rows = slice(top, top + self.band_rows)
-            travel, grid = runs.field(top, self.band_rows, width), self.grid[rows]
-            places = cv2.scaleAdd(travel, -shape, grid)
-            first = _sample(self.padded[0], places)
-            second = _sample(self.padded[1], cv2.scaleAdd(travel, 1 - shape, grid, dst=places))
-            cv2.addWeighted(first, 1 - colour, second, colour, 0, dst=first)
-            cv2.cvtColor(first, cv2.COLOR_RGBA2RGB, dst=result[rows])
-
-        list(self.pool.map(paint, range(0, height, self.band_rows)))
+        # Rounding errors don't grow if the places in the nearer photo follow from the other's.
+        far, weight = (1, shape) if shape < 0.5 else (0, 1 - shape)
+        between = start + shape * (end - start)
+        runs = rasterise(between, self.mesh.vertices[far], self.mesh.triangles, self.size)
+        result, shares = np.empty_like(self.photos[0]), (1 - colour, colour)
+        for top in range(0, height, self.band_rows):
+            rows, places = slice(top, top + self.band_rows), runs.field(top, self.band_rows, width)
+            mix = _sample(self.padded[far], places)
+            stretch = 1 / (1 - weight)
+            cv2.addWeighted(self.grid[rows], stretch, places, 1 - stretch, 0, dst=places)
+            near = _sample(self.padded[1 - far], places)
+            cv2.addWeighted(mix, shares[far], near, shares[1 - far], 0, dst=mix)
+            cv2.cvtColor(mix, cv2.COLOR_RGBA2RGB, dst=result[rows])
         return result
 
 

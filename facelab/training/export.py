@@ -15,9 +15,12 @@ from facelab.errors import CheckpointError
 from facelab.io.files import replacing
 from facelab.training import report
 from facelab.training.loop import Run, as_network
+from facelab.training.quantising import quantise
 
 TOLERANCE = 0.01  # Of the outputs' standard deviation. Half precision stays far below it.
 LEAST_WEIGHTS_TO_HALVE = 4096
+CALIBRATION_SAMPLES = 256
+INT8_TOLERANCE = 0.01  # The share of the validation score that 8 bits may cost.
 
 
 def export(run: Run, command: str) -> dict[str, float]:
@@ -30,14 +33,20 @@ def export(run: Run, command: str) -> dict[str, float]:
     samples = [recipe.sample(recipe.training[index], rng) for index in chosen]
     images = np.stack([sample[0] for sample in samples])
     with replacing(path) as scratch:
-        onnx.save(_halved(_to_onnx(module, images[:2], recipe.any_size)), scratch)
+        model = _to_onnx(module, images[:2], recipe.any_size)
+        onnx.save(_halved(copy.deepcopy(model)), scratch)
         network, expected = checkpoint.open_network(scratch), as_network(module)(images)
         difference = float(np.abs(network(images) - expected).mean())
         if not difference <= TOLERANCE * max(expected.std(), 1):
             raise CheckpointError(f"{path}: ONNX differs from torch by {difference:.3g}")
+        validation = recipe.validate(network) if recipe.validation else {}
+        if settings.int8:
+            chosen = rng.integers(len(recipe.training), size=CALIBRATION_SAMPLES)
+            quantise(model, [recipe.sample(recipe.training[n], rng)[0] for n in chosen], scratch)
+            network = checkpoint.open_network(scratch)
+            validation = _held(validation, recipe.validate(network)) if validation else {}
         evaluation = recipe.test(network)
-        if recipe.validation:
-            evaluation = replace(evaluation, scores=recipe.validate(network) | evaluation.scores)
+        evaluation = replace(evaluation, scores=validation | evaluation.scores)
     local = ("out", "resume", "workers", "epochs" if settings.minutes else "minutes")
     layers = [layer for layer in module.modules() if isinstance(layer, nn.Conv2d)][:2]
     entries = {
@@ -62,6 +71,18 @@ def export(run: Run, command: str) -> dict[str, float]:
     }
     report.write(path, entries, [recipe.draw(sample) for sample in samples], evaluation)
     return evaluation.scores
+
+
+def _held(before: dict[str, float], after: dict[str, float]) -> dict[str, float]:
+    """The validation scores with 8 bits, beside the main one without."""
+    name, score = next(iter(before.items()))
+    loss = score - after[name] if name.endswith("_ap") else after[name] - score
+    if loss > INT8_TOLERANCE * score:
+        raise CheckpointError(
+            f"--int8 takes {name} from {score:.4g} to {after[name]:.4g}; "
+            "export again with --resume, and without it"
+        )
+    return after | {f"{name}_before_int8": score}
 
 
 def _to_onnx(module: nn.Module, images: Image, any_size: bool) -> onnx.ModelProto:

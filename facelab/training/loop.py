@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,15 +21,18 @@ from facelab.errors import InputError
 from facelab.io.files import replacing
 from facelab.training.optimizer import Optimizer
 from facelab.training.recipe import Recipe, Settings
+from facelab.training.warm_start import take_weights
 
 STATE_VERSION = 1
 SAVE_SECONDS = 60
 CURVE_POINTS = 25
 VALIDATION_SAMPLES = 96
+CALIBRATION_SAMPLES = 128
 WARM_UP = 0.02
 # Changing one of these would turn a resumed run into another run, or mix up its splits.
 _FIXED_SETTINGS = (
-    "seed", "validation", "batch_size", "rate", "weight_decay", "muon", "decay", "pretrained"
+    "seed", "validation", "batch_size", "rate", "weight_decay", "muon", "decay", "pretrained",
+    "start",
 )  # fmt: skip
 
 
@@ -88,7 +92,12 @@ class Run:
         if not settings.resume and self.path.exists():
             raise InputError(f"{self.path}: a run is there; add --resume, or choose another --out")
         torch.manual_seed(settings.seed)
-        self.network = recipe.network(settings.pretrained and not settings.resume)
+        fresh = not (settings.resume or settings.start)
+        self.network = recipe.network(settings.pretrained and fresh)
+        if settings.start and not settings.resume:
+            samples: Any = Samples(recipe, settings.seed + 1)
+            images = np.stack([samples[number][0] for number in range(CALIBRATION_SAMPLES)])
+            take_weights(self.network, Path(settings.start), images)
         self.network.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizer = Optimizer(self.network, settings.weight_decay, settings.muon)
         self.objective = Objective(recipe, self.network, settings)
@@ -213,6 +222,8 @@ class Run:
         for name, value in self._identity().items():
             if (saved := state["identity"].get(name)) != value:
                 raise InputError(f"{self.path}: that run has {name} {saved}, not {value}")
+        if state["network"].keys() != self.network.state_dict().keys():
+            raise InputError(f"{self.path}: that run has another network; --start takes its .onnx")
         self.network.load_state_dict(state["network"])
         self.optimizer.restore(state["optimizer"])
         self.history = History(**state["history"])

@@ -28,9 +28,11 @@ class Settings:
     muon: bool = True
     decay: bool = True
     bfloat16: bool = False
+    int8: bool = False
     validation: float = 0.05
     seed: int = 0
     pretrained: bool = True
+    start: str | None = None  # A checkpoint whose weights the run starts from.
     device: str = "cpu"
     workers: int = 0
     resume: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 from facelab.arrays import Floats, Image
 from facelab.detection import detect
@@ -35,6 +36,7 @@ class FaceResult:
     box: Floats
     points: Floats
     baseline: Floats  # The mean shape, placed in the network's last frame.
+    confidence: float | None = None
 
 
 def on_wider(detector: Detector, scenes: Sequence[Scene]) -> list[SceneResult]:
@@ -125,9 +127,11 @@ def known_box(face: LabelledFace) -> Floats:
 
 
 def _result(model: PointModel, face: LabelledFace, image: Image, box: Floats) -> FaceResult:
-    [points] = model.place(image, box[None])
+    [fit] = model.place(image, box[None])
+    points = fit.points
     frame = model.framing.around(box, points)
-    return FaceResult(face, box, points, apply(np.linalg.inv(frame), model.framing.mean_shape))
+    baseline = apply(np.linalg.inv(frame), model.framing.mean_shape)
+    return FaceResult(face, box, points, baseline, fit.confidence)
 
 
 # A face's error, given a result and the points to judge: the network's or the baseline's.
@@ -170,6 +174,10 @@ def scores_300w(
         scores[f"{subset}_missed_percent"] = 100 * (1 - len(results) / len(faces))
         every_result += results
     scores |= beside_baseline("test_mae_px", source_pixels_a_coordinate, every_result)
+    confidences = [result.confidence for result in every_result]
+    if None not in confidences and len(set(confidences)) > 2:
+        errors = [-eye_percent(result, result.points) for result in every_result]
+        scores["confidence_rank_correlation"] = float(stats.spearmanr(confidences, errors)[0])
     return scores, every_result
 
 

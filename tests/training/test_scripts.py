@@ -64,6 +64,20 @@ def test_each_recipe_learns_and_exports(
         assert maps.shape == (3, 5, 12, 40)
 
 
+def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(
+    command, tmp_path, tiny_300w, tiny_scenes, hopper
+):
+    options = ["--model", "accurate", "--wider", tiny_scenes[0], "--int8", "--validation", "0"]
+    options += ["--start", checkpoint.locate("landmarks-accurate.onnx"), "--rate", "1e-5"]
+    words = command("landmarks", tiny_300w, "--out", tmp_path, *QUICK, "--epochs", "1", *options)
+    subprocess.run(words, check=True)
+    path = tmp_path / "landmarks-accurate.onnx"
+    assert "4 faces, model-labelled" in " ".join(checkpoint.read_record(path)["data"]["credit"])
+    assert b"QuantizeLinear" in path.read_bytes()
+    ours, shipped = (facelab.landmarks(hopper, model)[0].points for model in (path, "accurate"))
+    assert np.abs(ours - shipped).mean() < 1.5
+
+
 def test_a_model_of_ones_own_points_loads_by_its_path(command, tmp_path, five_points, portraits):
     options = ["--out", tmp_path, *QUICK, "--epochs", "90", "--rate", "0.005"]
     subprocess.run(command("landmarks", five_points, *options), check=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facelab.arrays import Floats, as_boxes, as_points
 from facelab.errors import InputError
-from facelab.io.files import PathLike
+from facelab.io.files import PathLike, check_text_size
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class ListedImage:
 
 def read_list(path: PathLike) -> list[ListedImage]:
     """The images in their order. Boxes that are marked `ignore` are left out."""
+    check_text_size(path)
     try:
         root = ElementTree.parse(path).getroot()
     except OSError as error:

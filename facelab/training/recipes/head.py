@@ -97,7 +97,7 @@ class HeadRecipe(HeatMapRecipe):
         picture = augment.degrade(augment.recolour(picture, rng), rng, most_shrink=3)
         if rng.random() < 0.25:
             picture = augment.cut_off(picture, rng, most=0.3)
-        return picture, points
+        return picture, points, np.array(True)
 
     def _elsewhere(self, face: CutOut, rng: Generator) -> Image:
         background, person = self._background(size_of(face.image), rng), self.people[id(face)]

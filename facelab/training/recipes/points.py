@@ -36,8 +36,11 @@ class PointRecipe(Recipe):
     def draw(self, sample: Sample) -> Image:
         return figures.with_points(sample[0], sample[1])
 
+    def model(self, network: Network) -> PointModel:
+        return PointModel(network, self.framing)
+
     def validate(self, network: Network) -> dict[str, float]:
-        return self.data.validate(PointModel(network, self.framing))
+        return self.data.validate(self.model(network))
 
     def test(self, network: Network) -> Evaluation:
-        return self.data.test(PointModel(network, self.framing))
+        return self.data.test(self.model(network))

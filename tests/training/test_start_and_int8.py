@@ -1,0 +1,47 @@
+"""Starting from a checkpoint, 8-bit export, and the harder samples."""
+
+import cv2
+import numpy as np
+import pytest
+
+import facelab
+from facelab import checkpoint
+from facelab.geometry import crop
+from facelab.keypoints import model_path
+from facelab.keypoints.model import load
+from facelab.training import hard_faces
+from facelab.training.export import _held
+from facelab.training.loop import as_network
+from facelab.training.networks import LandmarkNetwork
+from facelab.training.warm_start import take_weights
+
+
+@pytest.mark.parametrize(("model", "tolerance"), [("fast", 0.01), ("accurate", 0.3)])
+def test_a_started_network_answers_as_its_checkpoint(hopper, astronaut, model, tolerance):
+    shipped, network = load(model_path(model)), LandmarkNetwork(68, 160, False, model != "fast")
+    frames = [
+        shipped.framing.around_points(facelab.landmarks(p)[0].points) for p in (hopper, astronaut)
+    ]
+    crops = np.stack(
+        [crop(p, f, (160, 160)) for p, f in zip((hopper, astronaut), frames, strict=True)]
+    )
+    take_weights(network, model_path(model), crops)
+    assert np.abs(as_network(network)(crops) - shipped.network(crops)).mean() < tolerance
+    with pytest.raises(facelab.CheckpointError, match="another network"):
+        take_weights(network, checkpoint.locate("detector-cnn.onnx"), crops)
+
+
+@pytest.mark.parametrize(("name", "better", "worse"), [("x_ap", 1.1, 0.9), ("x_nme", 0.9, 1.1)])
+def test_8_bits_are_refused_if_they_cost_accuracy(name, better, worse):
+    assert _held({name: 1}, {name: better}) == {name: better, f"{name}_before_int8": 1}
+    with pytest.raises(facelab.CheckpointError, match="int8"):
+        _held({name: 1}, {name: worse})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_turn_moves_labels_with_their_pixels(seed):
+    points = load(model_path("fast")).framing.mean_shape.round()
+    ramp = np.dstack(np.meshgrid(np.arange(160), np.arange(160))).astype(np.float32)
+    warped, moved = hard_faces.turn(ramp, points, np.random.default_rng(seed))
+    sources = cv2.remap(warped, moved[None], None, cv2.INTER_LINEAR)[0]
+    assert np.abs(sources - points).max() < 0.1 < np.abs(moved - points).max()
