@@ -1,8 +1,10 @@
-"""The facelab app. Run `python app.py` and open the address that it prints."""
+"""The facelab app. Run `python app.py` and open the address that it prints; `--help` has more."""
 
-from facelab.ui import build_app, launch
+import sys
 
-demo = build_app()
+from facelab import cli, ui
+
+demo = ui.build_app()
 
 if __name__ == "__main__":
-    launch(demo)
+    cli.main(["serve", *sys.argv[1:]])

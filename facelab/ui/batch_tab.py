@@ -1,6 +1,5 @@
 """The Batch tab."""
 
-import tempfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,19 +7,19 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import alignment, batches, options
+from facelab import alignment, batches, limits, options
 from facelab.arrays import Size, size_of
 from facelab.errors import FacelabError, InputError
+from facelab.face import fit_warning
 from facelab.io import archives, points, results
 from facelab.io.video import DEFAULT_MAX_SIDE
 from facelab.morphing import export
 from facelab.subjects import find_subject
+from facelab.ui import bounds, storage
 from facelab.ui.photos import Upload, gather
 from facelab.ui.status import listing, note, problem, status_line
-from facelab.ui.studio.settings import MOST_SIDE
 
 WAITING = "Upload photos or a zip, choose a job, and press Run."
-MOST_PAIRS = 200
 # Each job's formats.
 JOBS = {
     "Detect faces": ["json", "csv", "xml", "png"],
@@ -55,7 +54,12 @@ def build() -> None:
 
     job.change(fit_controls, job, [kind, size], api_visibility="private")
     run.click(
-        batch, [files, job, kind, size], [result, status], preprocess=False, show_progress_on=result
+        batch,
+        [files, job, kind, size],
+        [result, status],
+        preprocess=False,
+        show_progress_on=result,
+        api_visibility="private",
     )
 
 
@@ -69,7 +73,7 @@ def batch(
     if not uploads:
         yield None, note(WAITING)
         return
-    with tempfile.TemporaryDirectory() as scratch:
+    with storage.scratch() as scratch:
         source, target = Path(scratch, "in"), Path(scratch, "out")
 
         def plain(message: object) -> str:
@@ -82,45 +86,49 @@ def batch(
 
         try:
             options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
-            canvas = (
-                options.size(options.parse_size(size), MOST_SIDE) if size and job in SIZED else None
-            )
+            canvas = bounds.size(size) if job in SIZED else None
             gather(uploads, source)
             plan = _pairs if job == "Morph pairs" else _photos
             items, work = plan(source, target, job, kind, canvas)
-            outcomes = [
-                o for _, o in progress.tqdm(batches.attempts(work, items), total=len(items))
-            ]
+            failures, remarks, size_so_far = [], [], 0
+            for _, outcome in progress.tqdm(batches.attempts(work, items), total=len(items)):
+                if isinstance(outcome, FacelabError):
+                    failures.append(plain(outcome))
+                    continue
+                written, remark = outcome
+                remarks += [plain(remark)] if remark else []
+                size_so_far += sum(f.stat().st_size for f in (written, *written.glob("*")))
+                limits.check("The results", size_so_far, limits.ZIP_BYTES, "bytes")
         except FacelabError as error:
             yield None, problem(f"{plain(error)}.")
             return
-        failures = [plain(outcome) for outcome in outcomes if isinstance(outcome, FacelabError)]
-        remarks = [plain(outcome) for outcome in outcomes if isinstance(outcome, str) and outcome]
         done = len(items) - len(failures)
         summary = (problem if failures else note)(f"{done} of {len(items)} done.")
         archive = str(archives.pack(target, Path(scratch, "results.zip"))) if done else None
         yield archive, summary + listing(failures + remarks)
 
 
-Plan = tuple[Collection[Any], Callable[[Any], str]]
+Done = tuple[Path, str]  # What was written, and a remark.
+Plan = tuple[Collection[Any], Callable[[Any], Done]]
 
 
 def _photos(source: Path, target: Path, job: str, kind: str, size: Size | None) -> Plan:
     places = batches.find_photos([source])
     stems = batches.output_stems(places)
 
-    def work(photo: Path) -> str:
+    def work(photo: Path) -> Done:
         path = target / f"{stems[photo]}.{kind}"
         if job.startswith("Align"):
             image, subject = find_subject(photo, head=False)
             by = "eyes" if job.endswith("eyes") else "procrustes"
             canvas = size or alignment.DEFAULT_SIZE
             facelab.write_image(path, alignment.aligned(image, subject, canvas, by, None))
-            return subject.note
+            return path, subject.note
         image = facelab.read_image(photo)
         faces = facelab.landmarks(image) if job == "Landmarks" else facelab.detect(image)
         results.write_result(path, results.Result(str(places[photo]), size_of(image), faces), image)
-        return "" if faces else f"{photo}: no face found"
+        remark = fit_warning(faces) if faces else "no face found"
+        return path, remark and f"{photo}: {remark}"
 
     return places, work
 
@@ -130,16 +138,16 @@ def _pairs(source: Path, target: Path, job: str, kind: str, size: Size | None) -
     if len(lists) != 1:
         raise InputError("to morph pairs, upload one CSV with rows like a.jpg,b.jpg")
     pairs = batches.read_pairs(lists[0])
-    if len(pairs) > MOST_PAIRS:
-        raise InputError(f"the app morphs up to {MOST_PAIRS} pairs at once; the command takes more")
+    if len(pairs) > (most := bounds.BATCH_PAIRS):
+        raise InputError(f"the app morphs up to {most} pairs at once; the command takes more")
 
-    def work(pair: batches.Pair) -> str:
+    def work(pair: batches.Pair) -> Done:
         photos = pair.photos()
         for photo in photos:
             if not photo.resolve().is_relative_to(source.resolve()):
                 raise InputError(f"{photo.name}: it isn't among the uploads")
         morph = facelab.Morph(photos, size, max_side=DEFAULT_MAX_SIDE)
-        export.save(morph, target / f"{pair.name}{export.KINDS[kind]}", kind)
-        return " ".join(morph.notes)
+        export.save(morph, path := target / f"{pair.name}{export.KINDS[kind]}", kind)
+        return path, " ".join(morph.notes)
 
     return pairs, work

@@ -16,6 +16,7 @@ from facelab.detection.heat_map import heat_map
 from facelab.detection.search import DEFAULT_THRESHOLD
 from facelab.errors import FacelabError
 from facelab.face import Face
+from facelab.ui import bounds
 from facelab.ui.comparison import Answer, comparison_gallery, side_by_side, timed
 from facelab.ui.face_panel import PANEL_HEIGHT, PREVIEW_SIDE, FacePanel, Updates, overlay_image
 from facelab.ui.model_notes import model_notes
@@ -23,19 +24,18 @@ from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input,
 
 LEAST_THRESHOLD = 0.05
 AUTOMATIC = 0  # The size slider's value for the detector's own default.
-LEAST_MIN_FACE = 12
 
 
 @dataclass(frozen=True)
 class Search:
     """Every face down to the slider's lowest threshold, so that moving it only filters."""
 
-    subject: tuple[str, float | None]  # The upload's path, and `min_face`.
+    subject: tuple[str, float | None, bool | None]  # The upload's path, `min_face` and `turned`.
     found: dict[str, Answer]
 
 
 def build() -> None:
-    with gr.Row():
+    with gr.Row(elem_classes="result-first"):
         with gr.Column():
             photo = photo_input("Photo", "faces-photo", PANEL_HEIGHT)
             gr.Examples([ASTRONAUT, HOPPER, CAMERAMAN], photo, elem_id="faces-examples")
@@ -47,6 +47,7 @@ def build() -> None:
                 elem_id="faces-model",
             )
             compare = gr.Checkbox(label="Compare all three side by side")
+            turned = gr.Checkbox(label="Always look for sideways and upside-down faces")
             threshold = gr.Slider(
                 LEAST_THRESHOLD,
                 0.95,
@@ -70,22 +71,27 @@ def build() -> None:
     model_notes("faces", {name: detector_path(name) for name in MODELS}, model)
     memory = gr.State()
 
-    def detect(
+    def show(
         upload: Upload | None,
         name: str,
         comparing: bool,
+        any_turn: bool,
         least_score: float,
         least_size: float,
         earlier: Search | None,
     ) -> Iterator[Updates]:
-        subject = (str(upload and upload.get("path")), _min_face(least_size))
+        subject = (
+            str(upload and upload.get("path")),
+            bounds.min_face(least_size),
+            any_turn or None,
+        )
         search = earlier if earlier and earlier.subject == subject else Search(subject, {})
 
         def answer(image: Image, detector: str) -> Answer:
             least = options.number("threshold", least_score, LEAST_THRESHOLD, 1)
             load_detector(detector)
             if detector not in search.found:
-                job = partial(facelab.detect, image, detector, LEAST_THRESHOLD, subject[1])
+                job = partial(facelab.detect, image, detector, LEAST_THRESHOLD, *subject[1:])
                 search.found[detector] = timed(job)
             faces, seconds = search.found[detector]
             return [face for face in faces if face.score >= least], seconds
@@ -98,13 +104,14 @@ def build() -> None:
         yield from panel.show(upload, lambda image: answer(image, name)[0], more, hidden)
 
     gr.on(
-        [photo.change, model.change, compare.change, threshold.change, size.change],
-        detect,
-        [photo, model, compare, threshold, size, memory],
+        [control.change for control in (photo, model, compare, turned, threshold, size)],
+        show,
+        [photo, model, compare, turned, threshold, size, memory],
         [*panel.outputs, gallery, memory],
         preprocess=False,
         trigger_mode="always_last",
         show_progress_on=panel.overlay,
+        api_visibility="private",
     )
 
 
@@ -124,7 +131,7 @@ def _build_insights(photo: gr.Image, model: gr.Radio, size: gr.Slider) -> None:
         painted = None
         with suppress(FacelabError):  # The panel reports it.
             if upload:
-                image, min_face = read_upload(upload, ""), _min_face(least_size)
+                image, min_face = read_upload(upload, ""), bounds.min_face(least_size)
                 painted = heat_map(load_detector(name), image, min_face, PREVIEW_SIDE)
         return painted, *_template_and_curves()
 
@@ -138,13 +145,6 @@ def _build_insights(photo: gr.Image, model: gr.Radio, size: gr.Slider) -> None:
         show_progress_on=heat,
         api_visibility="private",
     )
-
-
-def _min_face(slider: float) -> float | None:
-    """An enlarged search of a huge photo is slow, so the app stops short of the API's limit."""
-    if slider in (AUTOMATIC, None):
-        return None
-    return max(LEAST_MIN_FACE, options.number("smallest face", slider, 0, 100_000))
 
 
 @cache

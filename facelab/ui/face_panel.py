@@ -1,6 +1,5 @@
 """The results of a tab that takes one photo: a message, an overlay, close-ups and downloads."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ import gradio as gr
 from facelab.arrays import Image, size_of
 from facelab.drawing import close_up, draw_faces
 from facelab.errors import FacelabError
-from facelab.face import Face, count_in_words
+from facelab.face import Face, count_in_words, fit_warning
 from facelab.io.results import Result, write_result
+from facelab.ui import storage
 from facelab.ui.photos import Upload, read_upload, upload_name
 from facelab.ui.status import note, problem, status_line
 
@@ -83,13 +83,14 @@ class FacePanel:
                 none_found = {self.status: problem("No face found in this photo.")}
                 yield cleared | none_found | more(image, faces)
                 return
+            found, warning = f"Found {count_in_words(faces)}.", fit_warning(faces)
             yield cleared | {
                 self.overlay: draw_faces(image, faces, PREVIEW_SIDE),
-                self.status: note(f"Found {count_in_words(faces)}."),
+                self.status: problem(f"{found} {warning}") if warning else note(found),
                 **more(image, faces),
             }
             # Gradio copies the files into its cache before it asks for more, so the folder can go.
-            with tempfile.TemporaryDirectory() as folder:
+            with storage.scratch() as folder:
                 yield self._details(Path(folder), upload_name(upload), image, faces)
         except FacelabError as error:
             yield cleared | {self.status: problem(f"{error}.")}
@@ -101,8 +102,12 @@ class FacePanel:
             write_result(path, Result(name, size_of(image), faces), image)
             updates[button] = gr.update(value=str(path), interactive=True)
         close_ups = [
-            (close_up(image, face, CLOSE_UP_SIDE), str(number))
+            (close_up(image, face, CLOSE_UP_SIDE), _caption(number, face))
             for number, face in enumerate(faces[:MOST_CLOSE_UPS], 1)
         ]
         updates[self.gallery] = gr.update(value=close_ups, visible=True)
         return updates
+
+
+def _caption(number: int, face: Face) -> str:
+    return str(number) if face.confidence is None else f"{number}: confidence {face.confidence:.2f}"

@@ -9,7 +9,9 @@ import gradio as gr
 
 import facelab
 from facelab import options
+from facelab.arrays import Image
 from facelab.errors import FacelabError
+from facelab.face import Face
 from facelab.keypoints.model import load
 from facelab.ui.comparison import comparison_gallery, side_by_side, timed
 from facelab.ui.face_panel import PANEL_HEIGHT, FacePanel, Updates
@@ -19,9 +21,12 @@ from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input,
 DOWNLOADS = {".png": "Picture (PNG)", ".json": "JSON", ".csv": "CSV", ".pts": "Face 1 (.pts)"}
 
 
-def build(models: Mapping[str, Path]) -> None:
-    """A visitor chooses among `models` by name, and never gives a path."""
-    with gr.Row():
+def build(models: Mapping[str, Path]) -> tuple[gr.Image, gr.Button]:
+    """Returns the photo, and the button that offers the editor.
+
+    A visitor chooses among `models` by name, and never gives a path.
+    """
+    with gr.Row(elem_classes="result-first"):
         with gr.Column():
             photo = photo_input("Photo", "landmarks-photo", PANEL_HEIGHT)
             gr.Examples([HOPPER, ASTRONAUT, CAMERAMAN], photo, elem_id="landmarks-examples")
@@ -35,12 +40,20 @@ def build(models: Mapping[str, Path]) -> None:
             compare = gr.Checkbox(label="Compare all models side by side")
         with gr.Column():
             panel = FacePanel("landmarks", DOWNLOADS)
+            correct = gr.Button("Correct the points in the editor", size="md", visible=False)
     gallery = comparison_gallery("landmarks", len(models))
     model_notes("landmarks", models, model)
 
-    def landmarks(upload: Upload | None, name: str) -> Iterator[Updates]:
+    def offer_editor(_: Image, faces: list[Face]) -> Updates:
+        urgency = "primary" if any(face.fits_poorly for face in faces) else "secondary"
+        return {correct: gr.update(visible=bool(faces), variant=urgency)}
+
+    def show(upload: Upload | None, name: str) -> Iterator[Updates]:
         yield from panel.show(
-            upload, lambda image: facelab.landmarks(image, options.choice("model", name, models))
+            upload,
+            lambda image: facelab.landmarks(image, options.choice("model", name, models)),
+            offer_editor,
+            {correct: gr.update(visible=False)},
         )
 
     def comparison(upload: Upload | None, wanted: bool) -> Any:
@@ -56,12 +69,13 @@ def build(models: Mapping[str, Path]) -> None:
 
     gr.on(
         [photo.change, model.change],
-        landmarks,
+        show,
         [photo, model],
-        panel.outputs,
+        [*panel.outputs, correct],
         preprocess=False,
         trigger_mode="always_last",
         show_progress_on=panel.overlay,
+        api_visibility="private",
     )
     gr.on(
         [photo.change, compare.change],
@@ -72,3 +86,4 @@ def build(models: Mapping[str, Path]) -> None:
         trigger_mode="always_last",
         api_visibility="private",
     )
+    return photo, correct

@@ -1,6 +1,6 @@
 """The page and its tabs."""
 
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import gradio as gr
@@ -11,17 +11,21 @@ from facelab.schemes import NOSE_POINT
 from facelab.ui import (
     batch_tab,
     detection_tab,
+    endpoints,
     landmarks_tab,
     nose_tab,
     pca_tab,
     populations,
+    storage,
     transform_tab,
+    video_tab,
 )
-from facelab.ui.server import DELETE_CACHE, MAX_QUEUE
+from facelab.ui.server import Lab
 from facelab.ui.studio import tab as morph_tab
 
 
-def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
+@cache
+def build_app(*own_models: Path) -> Lab:
     """`own_models` are keypoint checkpoints to offer beside the shipped ones."""
     landmark_models = {name: model_path(name) for name in MODELS}
     nose_models = dict(landmark_models)
@@ -30,21 +34,32 @@ def build_app(own_models: Sequence[Path] = ()) -> gr.Blocks:
         landmark_models[name] = path
         if load(model_path(path)).point_count in NOSE_POINT:
             nose_models[name] = path
-    with gr.Blocks(title="facelab", analytics_enabled=False, delete_cache=DELETE_CACHE) as app:
+    with Lab() as app:
         gr.Markdown("# facelab\nFind faces and their landmarks; morph, average and analyse them.")
         shared = populations.Shared()
-        with gr.Tab("Face detection"):
-            detection_tab.build()
-        with gr.Tab("Nose"):
-            nose_tab.build(nose_models)
-        with gr.Tab("68 landmarks"):
-            landmarks_tab.build(landmark_models)
-        with gr.Tab("Morph"):
-            morph_tab.build()
-        with gr.Tab("Average and transform") as tab:
-            transform_tab.build(tab, shared)
-        with gr.Tab("PCA") as tab:
-            pca_tab.build(tab, shared)
-        with gr.Tab("Batch"):
-            batch_tab.build()
-    return app.queue(max_size=MAX_QUEUE)
+        with gr.Tabs() as tabs:
+            with gr.Tab("Face detection"):
+                detection_tab.build()
+            with gr.Tab("Nose"):
+                nose_tab.build(nose_models)
+            with gr.Tab("68 landmarks"):
+                photo, correct = landmarks_tab.build(landmark_models)
+            with gr.Tab("Video"):
+                video_tab.build()
+            with gr.Tab("Morph", id="morph"):
+                first_photo, editor = morph_tab.build()
+            with gr.Tab("Average and transform") as tab:
+                transform_tab.build(tab, shared)
+            with gr.Tab("PCA") as tab:
+                pca_tab.build(tab, shared)
+            with gr.Tab("Batch"):
+                batch_tab.build()
+        correct.click(
+            lambda: (gr.Tabs(selected="morph"), gr.Accordion(open=True)),
+            None,
+            [tabs, editor],
+            api_visibility="private",
+        ).then(None, photo, first_photo, js=morph_tab.SHOW_IN_EDITOR)
+        endpoints.build()
+    storage.keep_examples()
+    return app

@@ -21,7 +21,7 @@ ABOUT_CLASSIC = (
 
 
 def build(models: Mapping[str, Path]) -> None:
-    with gr.Row():
+    with gr.Row(elem_classes="result-first"):
         with gr.Column():
             photo = photo_input("Photo", "nose-photo", PANEL_HEIGHT)
             gr.Examples([HOPPER, ASTRONAUT, CAMERAMAN], photo, elem_id="nose-examples")
@@ -37,7 +37,7 @@ def build(models: Mapping[str, Path]) -> None:
         answer = facelab.nose(image, "classic", faces)
         return {classic: facelab.draw_faces(image, answer, PREVIEW_SIDE)}
 
-    def nose(upload: Upload | None, name: str) -> Iterator[Updates]:
+    def show(upload: Upload | None, name: str) -> Iterator[Updates]:
         yield from panel.show(
             upload,
             lambda image: facelab.nose(image, options.choice("model", name, models)),
@@ -47,10 +47,11 @@ def build(models: Mapping[str, Path]) -> None:
 
     gr.on(
         [photo.change, model.change],
-        nose,
+        show,
         [photo, model],
         [*panel.outputs, classic],
         preprocess=False,
         trigger_mode="always_last",
         show_progress_on=panel.overlay,
+        api_visibility="private",
     )

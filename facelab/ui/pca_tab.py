@@ -32,7 +32,7 @@ Amounts = dict[str, dict[int, float]]  # By kind and component.
 
 def build(tab: gr.Tab, shared: Shared) -> None:
     amounts = gr.State({})
-    with gr.Row():
+    with gr.Row(elem_id="pca-studio"):
         with gr.Column():
             controls = SceneControls("pca", tab, shared)
         with gr.Column():
@@ -40,7 +40,7 @@ def build(tab: gr.Tab, shared: Shared) -> None:
             subject = gr.Radio([MEAN, PHOTO], value=MEAN, container=False)
             with gr.Row():
                 reset, random = gr.Button("Reset", size="md"), gr.Button("Random face", size="md")
-            saving = gr.Column()
+            saving = gr.Column(elem_id="pca-saving")
         with gr.Column():
             kind = gr.Radio(
                 list(KINDS), value=next(iter(KINDS)), label="Components", info=ABOUT_KINDS
@@ -70,10 +70,14 @@ def build(tab: gr.Tab, shared: Shared) -> None:
         columns=10,
         fit_columns=False,
         interactive=False,
+        buttons=["download", "fullscreen"],
         elem_id="pca-gallery",
     )
     with gr.Row():
-        variance, scatter = live_picture("pca-variance"), live_picture("pca-scatter")
+        with gr.Column():
+            variance = live_picture("pca-variance")
+        with gr.Column():
+            scatter = live_picture("pca-scatter")
         with gr.Column():
             rebuilt = live_picture("pca-rebuilt")
             count = gr.Slider(0, 30, 10, step=1, label="The photo from its first components")

@@ -8,20 +8,29 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.utils import get_upload_folder
 
 from facelab.arrays import Image
 from facelab.errors import FacelabError, InputError
 from facelab.io import archives
 from facelab.io.images import read_image
 from facelab.model_card import encoded
+from facelab.ui import storage
 
 # An upload as Gradio describes it. Events take it with `preprocess=False`, because Gradio's own
 # decoding clips 16-bit files and drops transparency.
 Upload = dict[str, Any]
 
-_UPLOADS = Path(get_upload_folder()).resolve()
 _NOT_SHOWN_BY_BROWSERS = (".heic", ".heif", ".tif", ".tiff", ".pgm", ".ppm", ".jp2")
+# The page alone remembers the photo. The buttons show once there is one, except where it came from.
+_REMEMBER = """(photo) => {
+  const own = document.getElementById("BUTTON");
+  own?.classList.toggle("source", Boolean(photo?.path));
+  if (!photo?.path) return;
+  for (const other of document.querySelectorAll(".carry"))
+    other.classList.toggle("source", other === own);
+  window.facelabPhoto = JSON.parse(JSON.stringify(photo));
+  document.body.classList.add("has-photo");
+}"""
 
 
 def _packaged(package: str, file: str) -> str:
@@ -54,6 +63,11 @@ def photo_input(label: str, elem_id: str, height: int) -> gr.Image:
         show_progress="hidden",
         api_visibility="private",
     )
+    carry = gr.Button(
+        "Use my last photo", size="sm", elem_id=f"{elem_id}-carry", elem_classes="carry"
+    )
+    photo.change(None, photo, None, js=_REMEMBER.replace("BUTTON", f"{elem_id}-carry"))
+    carry.click(None, None, photo, js="() => ({ ...window.facelabPhoto })")
     return photo
 
 
@@ -64,10 +78,10 @@ def read_upload(upload: Upload, label: str) -> Image:
 
 
 def upload_path(upload: Upload, label: str) -> Path:
-    # Gradio checks a path only if the request marks it as a file, and a request can omit that.
-    path = Path(str(upload.get("path") or "")).resolve()
-    if not path.is_relative_to(_UPLOADS):
+    if not isinstance(upload, dict) or not storage.holds(upload.get("path")):
         raise InputError(f"{label}: upload it as a file")
+    if not (path := Path(upload["path"]).resolve()).is_file():
+        raise InputError(f"{label}: it has expired; upload it again")
     return path
 
 
@@ -82,14 +96,13 @@ def naming(path: Path, label: str | None = None) -> Iterator[None]:
 
 def gather(uploads: Sequence[Upload], folder: Path) -> None:
     """Put the uploaded files, and what uploaded zips hold, into one folder."""
-    for upload in uploads:
-        path = upload_path(upload, upload_name(upload))
+    paths = [upload_path(upload, upload_name(upload)) for upload in uploads]
+    archives.check_total("The upload", [n for path in paths for n in archives.unpacked_sizes(path)])
+    for path in paths:
         if path.suffix.lower() == ".zip":
             archives.unpack(path, folder)
-        elif path.is_file():
-            shutil.copyfile(path, archives.free_name(folder, path.name))
         else:
-            raise InputError(f"{path.name}: it has expired; upload it again")
+            shutil.copyfile(path, archives.free_name(folder, path.name))
 
 
 def data_uri(image: Image) -> str:
@@ -99,7 +112,7 @@ def data_uri(image: Image) -> str:
 
 
 def upload_name(upload: Upload) -> str:
-    return Path(str(upload.get("path"))).name
+    return Path(str(upload.get("path"))).name if isinstance(upload, dict) else "The file"
 
 
 def _make_visible(upload: Upload | None) -> Any:

@@ -1,6 +1,5 @@
 """What the two population tabs share: choosing or building one, and the visitor's photo."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +14,7 @@ from facelab.geometry import apply, resizing, shrunk
 from facelab.io.images import images_under
 from facelab.io.points import SUFFIXES
 from facelab.population import Population
+from facelab.ui import bounds, storage
 from facelab.ui.photos import (
     ASTRONAUT,
     HOPPER,
@@ -25,12 +25,12 @@ from facelab.ui.photos import (
     read_upload,
     upload_path,
 )
-from facelab.ui.server import KEPT_SECONDS
 from facelab.ui.status import listing, note, problem, status_line
+from facelab.ui.storage import KEPT_SECONDS
 from facelab.ui.widgets import PRIVATE, export_button
 
 SHIPPED, OWN = {"London": "london", "IMM": "imm"}, "Yours"
-MOST_PHOTOS, MOST_COMPONENTS = 1000, 100
+MOST_COMPONENTS = 100
 PREVIEW_SIDE = 640
 HOW_TO_BUILD = (
     "Upload photos or a zip. Subfolders become groups, as do the labels in a CSV with rows like "
@@ -83,7 +83,7 @@ class SceneControls:
         )
         with gr.Accordion("Build your own population", open=False):
             point_file = _builder(job, shared)
-        photo = photo_input("Photo", f"{job}-photo", 280)
+        photo = self.photo = photo_input("Photo", f"{job}-photo", 280)
         gr.Examples([ASTRONAUT, HOPPER], photo, elem_id=f"{job}-examples")
         self.status = status_line("", f"{job}-status")
 
@@ -187,7 +187,7 @@ def _build(
             progress((number, total), label, unit="photos")
             yield item
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with storage.scratch() as scratch:
         try:
             gather(request.uploads, Path(scratch))
             request.population = _from_folder(Path(scratch), request, messages.append, shown)
@@ -206,8 +206,7 @@ def _from_folder(
             raise InputError("a saved population can't leave a photo out; upload the photos")
         return Population.load(saved[0])
     photos = images_under(folder)
-    if len(photos) > MOST_PHOTOS:
-        raise InputError(f"the app takes up to {MOST_PHOTOS:,} photos; the command takes more")
+    bounds.check_population(len(photos))
     stems = {photo.with_suffix("") for photo in photos}
     tables = [
         p

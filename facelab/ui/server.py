@@ -1,41 +1,107 @@
 """Server settings. The photos show faces, so the defaults keep them local and short-lived."""
 
+import html
+import secrets
+import signal
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from facelab import model_card
-from facelab.errors import InputError
+from facelab.errors import FacelabError, InputError
+from facelab.ui import storage
+from facelab.ui.guard import Guard
 
-# Every 5 minutes, delete the uploads and results that are over 50 minutes old.
-KEPT_SECONDS = 3000
-DELETE_CACHE = (300, KEPT_SECONDS)
 MAX_QUEUE = 64
-MAX_UPLOAD = "200mb"
+MAX_UPLOAD = "1gb"
+MAX_VISITORS = 300  # Whose tabs the server remembers. The longest idle one goes first.
 
 
-def launch(
-    app: gr.Blocks, host: str | None = None, port: int | None = None, share: bool = False
+class Lab(gr.Blocks):
+    """Blocks that bring their settings and guards along, whoever launches them."""
+
+    def __init__(self) -> None:
+        storage.folder()  # Components note Gradio's folder when they are made.
+        kept = (storage.SWEEP_SECONDS, storage.KEPT_SECONDS)
+        super().__init__(title="facelab", analytics_enabled=False, delete_cache=kept)
+        self.queue(max_size=MAX_QUEUE, api_open=False)
+
+    def launch(self, *arguments: Any, **given: Any) -> Any:
+        settings: dict[str, Any] = {
+            # Gradio's themes otherwise fetch their fonts from Google.
+            "theme": gr.themes.Default(
+                primary_hue="teal",
+                font=["system-ui", "sans-serif"],
+                font_mono=["ui-monospace", "monospace"],
+            ).set(body_text_color_subdued="*neutral_500"),
+            "css": model_card.STYLE,
+            "css_paths": Path(__file__).with_name("style.css"),
+            "footer_links": ["api", "settings"],
+            "max_file_size": MAX_UPLOAD,
+            "state_session_capacity": MAX_VISITORS,
+            "run_history": False,
+            "enable_monitoring": False,
+            "app_kwargs": {"middleware": [Middleware(Guard)]},
+            # Each of these would answer requests beside the guard.
+            "ssr_mode": False,
+            "mcp_server": False,
+            "num_workers": 0,
+        }
+        return super().launch(*arguments, **settings | given)
+
+    async def preprocess_data(self, block_fn: Any, inputs: Any, *more: Any, **named: Any) -> Any:
+        """Gradio would download a file whose path is a URL."""
+        _check_uploaded(inputs)
+        return await super().preprocess_data(block_fn, inputs, *more, **named)
+
+    async def process_api(self, *arguments: Any, **named: Any) -> dict[str, Any]:
+        """An error that a visitor can cause is one message, without the server's folders."""
+        try:
+            return await super().process_api(*arguments, **named)
+        except (FacelabError, OSError, MemoryError) as error:
+            message = storage.without_folders(str(error))
+            if not isinstance(error, FacelabError):
+                cause = getattr(error, "strerror", None) or "Not enough memory"
+                message = f"The server can't finish this: {cause}"
+            raise gr.Error(html.escape(message, quote=False), print_exception=False) from error
+
+
+def _check_uploaded(value: Any) -> None:
+    if isinstance(value, dict):
+        if value.get("path") is not None and not storage.holds(value["path"]):
+            raise InputError("the server reads no paths or URLs; upload it as a file")
+        value = list(value.values())
+    for part in value if isinstance(value, list | tuple) else ():
+        _check_uploaded(part)
+
+
+def serve(
+    app: Lab,
+    host: str | None = None,
+    port: int | None = None,
+    share: bool = False,
+    password: str | None = None,
 ) -> None:
-    """Serve until interrupted. What isn't given follows Gradio's environment variables."""
-    # Gradio's themes otherwise fetch their fonts from Google.
-    theme = gr.themes.Default(
-        primary_hue="teal",
-        font=["system-ui", "sans-serif"],
-        font_mono=["ui-monospace", "monospace"],
-    )
+    """Serve until stopped. What isn't given follows Gradio's environment variables."""
+    if password is not None and not password.strip():
+        raise InputError("the password is empty")
+
+    def admits(_name: str, given: str) -> bool:
+        return secrets.compare_digest(given.encode(), str(password).encode())
+
+    # Hosts stop a server with these, and it must then clean up as it does after Ctrl+C.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         app.launch(
             server_name=host,
             server_port=port,
             share=share or None,
-            theme=theme,
-            css=model_card.STYLE,
-            css_paths=Path(__file__).with_name("style.css"),
-            max_file_size=MAX_UPLOAD,
-            footer_links=["settings"],
-            run_history=False,
-            enable_monitoring=False,
+            auth=admits if password else None,
+            auth_message="Any user name will do.",
         )
     except OSError as error:
         raise InputError(f"can't start the server: {error}") from error

@@ -63,6 +63,7 @@ def build(tab: gr.Tab, shared: Shared) -> None:
         columns=5,
         fit_columns=False,
         interactive=False,
+        buttons=["download", "fullscreen"],
         elem_id="transform-means",
     )
 
@@ -74,6 +75,9 @@ def build(tab: gr.Tab, shared: Shared) -> None:
         [group, strength, shifting],
         **PRIVATE,
     )
+    # The mean face ignores the photo, which would then seem to do nothing.
+    show_photo = f"(photo, job) => (photo && job === {MEAN!r} ? {CARICATURE!r} : job)"
+    controls.photo.change(None, [controls.photo, job], job, js=show_photo)
     described = gr.State()  # The population that the groups and means on the page belong to.
     live = (_live, [controls.scene, *settings], result)
     controls.ready.change(

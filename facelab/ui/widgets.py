@@ -1,6 +1,5 @@
 """Controls that several tabs share."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import gradio as gr
 
 from facelab.arrays import Image
 from facelab.errors import FacelabError
+from facelab.ui import storage
 from facelab.ui.photos import data_uri
 from facelab.ui.status import note, problem
 
@@ -45,22 +45,24 @@ def export_button(
         yield gr.update(value="Working…", interactive=False), None, gr.update(visible=False)
         ready = gr.update(value=label, interactive=True)
         # Gradio copies the file into its cache before it asks for more, so the folder can go.
-        with tempfile.TemporaryDirectory() as folder:
-            try:
+        try:
+            with storage.scratch() as folder:
                 yield ready, str(write(Path(folder), *values)), gr.skip()
-            except FacelabError as error:
-                message = problem(f"{error}.".replace(f"{folder}/", ""))
-                yield ready, None, gr.update(value=message, visible=True)
+        except FacelabError as error:
+            message = problem(storage.without_folders(f"{error}."))
+            yield ready, None, gr.update(value=message, visible=True)
 
     save = """(file) => {
       const link = file && { href: file.url, download: file.orig_name };
       if (link) Object.assign(document.createElement("a"), link).click();
     }"""
-    button.click(
+    exporting = button.click(
         export,
         list(inputs),
         [button, carrier, status],
         preprocess=False,
         show_progress="hidden",
         api_visibility="private",
-    ).success(None, carrier, None, js=save)
+    )
+    exporting.success(None, carrier, None, js=save)
+    exporting.failure(lambda: gr.update(value=label, interactive=True), None, button, **LIVE)

@@ -1,14 +1,11 @@
 """The app as a visitor meets it, in Chromium."""
 
-import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
 from urllib.parse import urlparse
 
+import PIL.Image
 import pytest
+from hosting import serving
 from playwright.sync_api import expect, sync_playwright
 
 from facelab import checkpoint
@@ -16,33 +13,31 @@ from facelab import checkpoint
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     for suffix in (".onnx", ".json"):
         shutil.copy(checkpoint.SHIPPED / f"landmarks-imm58{suffix}", folder / f"mine{suffix}")
-    with subprocess.Popen(
-        [sys.executable, "-um", "facelab", "serve", "--port", str(port), "--model", "mine.onnx"],
-        cwd=folder,
-        env=os.environ | {"GRADIO_TEMP_DIR": str(folder / "cache")},
-        stdout=subprocess.PIPE,
-        text=True,
-        # A shell's background job ignores Ctrl+C, and so would the server.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as server:
-        assert any("Running on" in line for line in server.stdout)
-        yield f"http://127.0.0.1:{port}"
-        server.send_signal(signal.SIGINT)
-        server.communicate()
-    assert not list(folder.rglob("*.mp4")) + list(folder.rglob("*.pts")), "left after shutdown"
+    with serving(folder, "-m", "facelab", "serve", "--model", "mine.onnx") as url:
+        yield url
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory, hopper):
+    """Its camera shows a portrait that drifts to and fro."""
+    camera = tmp_path_factory.mktemp("camera") / "camera.mjpeg"
+    with camera.open("wb") as file:
+        for step in [*range(20), *range(20, 0, -1)]:
+            PIL.Image.fromarray(hopper[step : step + 384]).resize((640, 480)).save(file, "JPEG")
+    flags = ["device-for-media-stream", "ui-for-media-stream"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=[
+                *(f"--use-fake-{f}" for f in flags),
+                f"--use-file-for-fake-video-capture={camera}",
+            ],
+        )
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 """The app as a visitor meets it, in Chromium."""
 
 import json
-import shutil
+import zipfile
 
-import httpx
 import numpy as np
 import PIL.Image
 import pytest
@@ -140,10 +139,51 @@ def test_visitors_get_their_own_results(visit, tmp_path):
         assert points == pytest.approx(facelab.landmarks(path)[0].points, abs=0.01)
 
 
-def test_a_request_cannot_name_a_file_on_the_server(address, tmp_path):
-    private = shutil.copy(HOPPER, tmp_path / "private.jpg")
-    endpoint = f"{address}/gradio_api/call/landmarks"
-    request = {"data": [{"path": str(private)}, "fast"]}
-    event = httpx.post(endpoint, json=request).json()["event_id"]
-    answer = httpx.get(f"{endpoint}/{event}", timeout=60).text
-    assert "upload it as a file" in answer and "Found" not in answer
+def test_a_photo_is_carried_to_other_tabs(visit, tmp_path, hopper):
+    PIL.Image.fromarray(hopper[..., 1].astype(np.uint16) * 257).save(path := tmp_path / "deep.png")
+    page = visit("Face detection")
+    carry = page.get_by_role("button", name="Use my last photo")
+    expect(carry).to_have_count(0)
+    upload(page, "faces-photo", path)
+    expect(page.locator("#faces-status")).to_have_text("Found 1 face.")
+    page.get_by_role("tab", name="68 landmarks").click()
+    expect(page.locator("#landmarks-photo")).to_be_visible()
+    carry.click()
+    points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
+    assert points == pytest.approx(facelab.landmarks(path)[0].points, abs=0.01)
+
+
+def test_a_poor_fit_is_named_and_leads_to_the_editor(visit, tmp_path, hidden_face):
+    facelab.write_image(path := tmp_path / "hidden.png", hidden_face)
+    page = visit("68 landmarks")
+    upload(page, "landmarks-photo", path)
+    expect(page.locator("#landmarks-status")).to_contain_text("may be off")
+    page.get_by_role("button", name="Correct the points").click()
+    expect(page.locator("#morph-editor circle")).to_have_count(100)
+    expect(page.locator("#morph-editor")).to_be_in_viewport()
+
+
+def test_the_page_that_explains_the_endpoints_stays_on_this_site(visit):
+    page = visit("Nose")
+    page.get_by_role("button", name="Use via API").click()
+    expect(page.get_by_text('api_name="/caricature"').first).to_be_visible()
+
+
+def test_file_names_stay_text(visit, tmp_path):
+    name = "=1+1 <img src=x onerror=alert(1)> ${7*7} {{x}} **b**.jpg"
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(name, "not a photo")
+    page = visit("Batch")
+    upload(page, "batch-files", tmp_path / "a.zip")
+    expect(page.locator("#batch-files")).to_contain_text(".zip")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#batch-status")).to_contain_text(name)
+
+
+@pytest.mark.parametrize("tab", ["Face detection", "68 landmarks"])
+def test_a_phone_needs_no_sideways_scrolling(visit, tab):
+    page = visit(tab)
+    page.set_viewport_size({"width": 380, "height": 800})
+    page.locator(".gallery-item img:visible").first.click()
+    expect(page.locator(".status:visible").first).to_contain_text("Found")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380

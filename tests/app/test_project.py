@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.ui import photos
+from facelab.ui import storage
 from facelab.ui.studio.project import ADDED, Project
 
 
 @pytest.fixture
 def files(tmp_path, monkeypatch, astronaut, hopper):
-    monkeypatch.setattr(photos, "_UPLOADS", tmp_path)
+    monkeypatch.setattr(storage, "folder", lambda: tmp_path)
     for name, photo in (("a", astronaut), ("b", hopper), ("wall", np.zeros_like(hopper))):
         facelab.write_image(tmp_path / f"{name}.png", photo)
 

@@ -19,9 +19,10 @@ from facelab.io.results import LIST_SUFFIXES
 from facelab.morphing.sequence import Morph
 from facelab.schemes import HEAD_POINT_COUNT
 from facelab.subjects import Subject, check_same_count
+from facelab.ui import bounds
 from facelab.ui.photos import Upload, naming, read_upload, upload_name, upload_path
 
-MOST_PHOTOS, MOST_POINTS, MOST_FACES_OFFERED = 24, 1000, 24
+MOST_POINTS, MOST_FACES_OFFERED = 1000, 24
 EDITOR_SIDE, PREVIEW_SIDE, THUMBNAIL_SIDE = 2560, 512, 96
 ADDED = -1  # In place of a point's index among the predicted or given ones.
 NO_POINTS = np.empty((0, 2))
@@ -38,6 +39,7 @@ class Photo:
     face: int | None = None  # None until the visitor picks one.
     point_file: Path | None = None
     original: Floats | None = None  # Predicted or given.
+    fits_poorly: bool = False
     # The edits are kept apart from the originals, so that they outlast a change of those.
     moved: dict[int, Floats] = field(default_factory=dict)
     added: Floats | None = None
@@ -75,8 +77,8 @@ class Project:
         self, uploads: dict[str, tuple[str, Upload]], files: Sequence[Upload], head: bool
     ) -> None:
         """Take the labelled uploads. Photos that were here keep their place and their edits."""
-        if len(uploads) > MOST_PHOTOS:
-            raise InputError(f"the app morphs up to {MOST_PHOTOS} photos; the command takes more")
+        if len(uploads) > (most := bounds.MORPH_PHOTOS):
+            raise InputError(f"the app morphs up to {most} photos; the command takes more")
         fresh = {}
         for key, (label, upload) in uploads.items():
             path, known = upload_path(upload, label), self.photos.get(key)
@@ -127,7 +129,8 @@ class Project:
             photo.added = shape[indices == ADDED]
 
     def notes(self) -> list[str]:
-        return [
+        poor = [p.label for p in self.photos.values() if p.fits_poorly and not p.moved]
+        return [f"{label}: its points may be off; check them in the editor." for label in poor] + [
             f"{photo.label} has {len(photo.faces)} faces; the largest is used."
             for photo in self.photos.values()
             if photo.faces and len(photo.faces) > 1 and photo.face is None and not photo.point_file
@@ -190,6 +193,7 @@ def _twins(edited: Photo, photo: Photo, original_count: int) -> Floats:
 
 
 def _original(photo: Photo, head: bool) -> Floats:
+    photo.fits_poorly = False
     if photo.point_file:
         with naming(photo.point_file):
             return facelab.read_points(photo.point_file, photo.size, image=photo.path.name)
@@ -206,6 +210,7 @@ def _original(photo: Photo, head: bool) -> Floats:
     if not photo.faces:
         return NO_POINTS
     [face] = facelab.landmarks(image, boxes=[photo.faces[photo.face or 0]], head=head)
+    photo.fits_poorly = face.fits_poorly
     return np.asarray(face.points)
 
 

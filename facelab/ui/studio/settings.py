@@ -12,8 +12,8 @@ from facelab.arrays import Size
 from facelab.errors import InputError
 from facelab.io.video import DEFAULT_FPS, DEFAULT_MAX_SIDE
 from facelab.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
+from facelab.ui import bounds
 
-MOST_FRAMES, MOST_TOTAL_FRAMES, MOST_SIDE = 240, 3000, 4096
 BACKGROUNDS = {
     "Whole frame": None,
     "Face on a colour": "colour",
@@ -57,13 +57,15 @@ def look_of(values: Sequence[Any]) -> Look:
         # The picker writes fractional levels, which are not a colour to Pillow.
         levels = re.fullmatch(r"rgba?\(([\d.]+),\s*([\d.]+),\s*([\d.]+).*", str(colour))
         background = tuple(round(float(level)) for level in levels.groups()) if levels else colour
-    canvas = options.size(options.parse_size(size), MOST_SIDE) if str(size or "").strip() else None
-    return Look(canvas, {"background": background, "align": align, "match_colour": match})
+    arguments = {"background": background, "align": align, "match_colour": match}
+    return Look(bounds.size(size), arguments)
 
 
 def timing_controls() -> list[Any]:
     with gr.Row():
-        frames = gr.Slider(2, MOST_FRAMES, DEFAULT_FRAMES, step=1, label="Frames a transition")
+        frames = gr.Slider(
+            2, bounds.TRANSITION_FRAMES, DEFAULT_FRAMES, step=1, label="Frames a transition"
+        )
         fps = gr.Slider(1, 60, DEFAULT_FPS, step=1, label="Frames a second")
     hold = gr.Textbox(
         label="Frames held at each photo",
@@ -84,13 +86,10 @@ def timing_of(values: Sequence[Any], photos: int) -> tuple[dict[str, Any], float
         raise InputError(f"held frames must be whole numbers like 30 60, not {text!r}")
     holds = [int(word) for word in words] or [0]
     timing: dict[str, Any] = {
-        "frames": options.whole_number("frames", frames, 2, MOST_FRAMES),
+        "frames": options.whole_number("frames", frames, 2, bounds.TRANSITION_FRAMES),
         "hold": holds[0] if len(holds) == 1 else holds,
         "easing": easing,
         "repeat": repeat,
     }
-    if len(timeline(photos, **timing)) > MOST_TOTAL_FRAMES:
-        raise InputError(
-            f"the app makes up to {MOST_TOTAL_FRAMES:,} frames; the command makes more"
-        )
+    bounds.check_frames(len(timeline(photos, **timing)))
     return timing, options.number("frames a second", fps, 1, 60)

@@ -1,6 +1,5 @@
 """The Morph tab's layout and events."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,10 @@ from facelab.io import archives, points
 from facelab.io.video import DEFAULT_MAX_SIDE
 from facelab.morphing import export
 from facelab.morphing.sequence import Morph
+from facelab.ui import bounds, storage
 from facelab.ui.photos import ASTRONAUT, HOPPER, Upload, photo_input, upload_name
-from facelab.ui.server import KEPT_SECONDS
 from facelab.ui.status import note, problem, status_line
+from facelab.ui.storage import KEPT_SECONDS
 from facelab.ui.studio import editor, settings
 from facelab.ui.studio.project import Project
 from facelab.ui.widgets import LIVE, PRIVATE, export_button, live_picture, shown
@@ -33,9 +33,15 @@ EXPORTS = {
     "Meshes (PNG)": "mesh",
 } | {f"Points as {suffix} (zip)": suffix for suffix in points.SUFFIXES}
 VIEWS = ("Midway face", "Mesh on the first", "Mesh on the second")
+SHOW_IN_EDITOR = """(photo) => {
+  const show = () => document.querySelector("#morph-editor")?.scrollIntoView({ block: "center" });
+  setTimeout(show, 800);
+  return JSON.parse(JSON.stringify(photo));
+}"""
 
 
-def build() -> None:
+def build() -> tuple[gr.Image, gr.Accordion]:
+    """Returns the first photo, and the editor's fold-out."""
     project = gr.State(Project(), time_to_live=KEPT_SECONDS)
     preview = gr.State(time_to_live=KEPT_SECONDS)
     # Counters. Each one's change starts the next step.
@@ -44,8 +50,10 @@ def build() -> None:
     with gr.Row():
         with gr.Column():
             with gr.Row():
-                first = photo_input("First photo", "morph-first", 240)
-                second = photo_input("Second photo", "morph-second", 240)
+                with gr.Column(min_width=140):
+                    first = photo_input("First photo", "morph-first", 240)
+                with gr.Column(min_width=140):
+                    second = photo_input("Second photo", "morph-second", 240)
             gr.Examples([[ASTRONAUT, HOPPER]], [first, second], elem_id="morph-examples")
             strip = editor.photo_strip()
             with gr.Accordion("More photos, and point files", open=False):
@@ -123,6 +131,7 @@ def build() -> None:
         show_progress_on=video,
         **PRIVATE,
     )
+    return first, fold
 
 
 def _take_uploads(
@@ -165,7 +174,8 @@ def _rearranged(project: Project, changes: int, change: Callable[[], None]) -> t
     count = len(project.photos)
     pair = gr.update(maximum=max(2, count - 1), value=1, visible=count > 2)
     by_hand = count > 1 and not project.origins and not project.problem
-    fold = gr.update(open=True) if by_hand else gr.skip()
+    doubtful = any(photo.fits_poorly for photo in project.photos.values())
+    fold = gr.update(open=True) if by_hand or doubtful else gr.skip()
     return (
         project,
         changes + 1,
@@ -178,10 +188,7 @@ def _rearranged(project: Project, changes: int, change: Callable[[], None]) -> t
 
 def _take_edit(project: Project, changes: int, event: gr.EventData) -> int:
     if event.revision == project.revision:  # Else the photos have changed since.
-        try:
-            project.edit(event.origins, event.shapes)
-        except FacelabError as error:
-            raise gr.Error(str(error), print_exception=False) from error
+        project.edit(event.origins, event.shapes)
     return changes + 1
 
 
@@ -216,7 +223,7 @@ def _video(project: Project, preview: Morph | None, *values: Any) -> Iterator[tu
     try:
         timing, fps = settings.timing_of(values, len(preview.points))
         frames = preview.frames(**timing)
-        with tempfile.TemporaryDirectory() as folder:
+        with storage.scratch() as folder:
             path = str(Path(folder, "preview.mp4"))
             facelab.write_video(path, map(facelab.read_image, frames), fps)
             summary = f"{frames.count} frames, {frames.count / fps:.1f} seconds."
@@ -235,9 +242,9 @@ def _export(
     *values: Any,
 ) -> Path:
     project.check()
-    if len(project.photos) < 2:
-        raise InputError("add two photos first")
     kind, contents = options.choice("save as", choice, EXPORTS), folder / "contents"
+    if len(project.photos) < (1 if kind in points.SUFFIXES else 2):
+        raise InputError("add two photos first")
     if kind in points.SUFFIXES:
         photos = list(project.photos.values())
         stems = output_stems({Path(str(n)): Path(p.path.name) for n, p in enumerate(photos)})
@@ -249,6 +256,8 @@ def _export(
     look = settings.look_of(values[:5])
     timing, fps = settings.timing_of(values[5:], len(project.photos))
     morph = project.full_size(look.size, max_side=DEFAULT_MAX_SIDE, **look.arguments)
+    if export.KINDS[kind] != ".png":
+        bounds.check_frames(morph.frames(**timing).count, morph.size)
     name = kind if export.KINDS[kind] == ".png" else "morph"
     path = contents if kind == "frames" else folder / f"{name}{export.KINDS[kind]}"
     first = options.whole_number("transition", pair, 1, len(project.photos) - 1) - 1

@@ -1,0 +1,215 @@
+"""The server as scripts and strangers meet it."""
+
+import io
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import av
+import httpx
+import numpy as np
+import PIL.Image
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from hosting import serving
+from huggingface_hub import SpaceCard
+
+import facelab
+from facelab.ui import storage
+from facelab.ui.photos import ASTRONAUT, HOPPER
+
+FILE = {"meta": {"_type": "gradio.FileData"}}
+PAIR = [handle_file(ASTRONAUT), handle_file(HOPPER)]
+
+
+def connect(address, folder, **options):
+    return Client(address, verbose=False, analytics_enabled=False, download_files=folder, **options)
+
+
+@pytest.fixture(scope="module")
+def client(address, tmp_path_factory):
+    client = connect(address, tmp_path_factory.mktemp("downloads"))
+    yield client
+    client.close()
+
+
+def call(address, name, *data):
+    endpoint = f"{address}/gradio_api/call/{name}"
+    event = httpx.post(endpoint, json={"data": data}).json()["event_id"]
+    return httpx.get(f"{endpoint}/{event}", timeout=60).text
+
+
+def test_the_endpoints_are_those_in_the_manual(client, root):
+    documented = re.findall(r"^\| `(/\w+)`", (root / "docs/hosting.md").read_text(), re.MULTILINE)
+    assert sorted(client.view_api(return_format="dict")["named_endpoints"]) == sorted(documented)
+
+
+def test_the_manuals_example_runs(address, root, tmp_path, monkeypatch):
+    shutil.copy(HOPPER, tmp_path / "a.jpg")
+    shutil.copy(ASTRONAUT, tmp_path / "b.jpg")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    [example] = re.findall(
+        r"```python\n(.*?)```", (root / "docs/hosting.md").read_text(), re.DOTALL
+    )
+    exec(example.replace("http://127.0.0.1:7860", address), names := {})
+    names["client"].close()
+    with av.open(names["video"]) as container:
+        assert container.streams.video[0].frames == 30
+
+
+@pytest.mark.parametrize("job", [facelab.detect, facelab.landmarks, facelab.nose])
+def test_an_endpoint_finds_what_the_api_finds(client, job):
+    [face] = client.predict(handle_file(HOPPER), api_name=f"/{job.__name__}")["faces"]
+    [expected] = job(HOPPER)
+    assert face["box"] == pytest.approx(expected.box, abs=0.01)
+    if job is not facelab.detect:
+        assert np.array(face["points"]) == pytest.approx(expected.points, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        (
+            "morph",
+            {"photos": PAIR, "format": "midway"},
+            lambda: facelab.midway([ASTRONAUT, HOPPER]),
+        ),
+        ("average", {"photos": PAIR}, lambda: facelab.average([ASTRONAUT, HOPPER])),
+        ("caricature", {"photo": PAIR[1]}, lambda: facelab.caricature(HOPPER)),
+        ("transform", {"photo": PAIR[1]}, lambda: facelab.transform(HOPPER)),
+    ],
+)
+def test_an_endpoints_picture_is_the_apis_without_loss(client, name, options, expected):
+    with PIL.Image.open(client.predict(**options, api_name=f"/{name}")) as picture:
+        assert picture.format == "PNG" and not picture.getexif()
+        assert np.array_equal(picture, expected())
+
+
+def test_the_track_endpoint(client, tmp_path, hopper):
+    facelab.write_video(clip := tmp_path / "clip.mp4", [hopper] * 3)
+    frames = json.loads(Path(client.predict(handle_file(clip), api_name="/track")).read_text())
+    assert [[face["number"] for face in frame["faces"]] for frame in frames] == [[1]] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("landmarks", {"photo": PAIR[0], "model": "mine.onnx"}, "must be one of"),
+        ("caricature", {"photo": PAIR[0], "population": "a.npz"}, "must be one of"),
+        ("detect", {"photo": PAIR[0], "threshold": "high"}, "must be a number"),
+        ("detect", {"photo": handle_file(__file__)}, "^test_hosting.py: not an image"),
+        ("detect", {"photo": HOPPER}, "upload it as a file"),
+        ("track", {"video": PAIR[0]}, "^astronaut.png: not a video"),
+        ("morph", {"photos": PAIR, "frames": 10**6}, "from 2 to 240"),
+        ("morph", {"photos": PAIR, "size": "9000x9000"}, "4,096"),
+        ("morph", {"photos": PAIR * 13}, "from 2 to 24"),
+        ("morph", {"photos": PAIR, "frames": 240, "size": "4096", "format": "gif"}, "the limit"),
+    ],
+)
+def test_limits_and_bad_input_get_one_message(client, name, options, message):
+    with pytest.raises(AppError, match=message):
+        client.predict(**options, api_name=f"/{name}")
+
+
+@pytest.mark.parametrize("marker", [{}, FILE])
+def test_a_request_cannot_name_a_file_on_the_server(address, tmp_path, marker):
+    private = shutil.copy(HOPPER, tmp_path / "private.jpg")
+    answer = call(address, "landmarks", {"path": str(private), **marker}, "fast", 0)
+    assert "upload it as a file" in answer and "points" not in answer
+    assert httpx.get(f"{address}/gradio_api/file={private}").status_code == 403
+
+
+def test_a_request_cannot_make_the_server_fetch(address):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/a.jpg"
+        [own] = httpx.post(f"{address}/gradio_api/upload", files={"files": b"x"}).json()
+        for file in (
+            {"path": url, **FILE},
+            {"path": f"{url}#{'/..' * 30}{own}", **FILE},
+            {"path": own, "more": {"path": url, **FILE}},
+        ):
+            assert "no paths or URLs" in call(address, "landmarks", file, "fast", 0)
+        for route in (f"file={url}", f"proxy={url}", "deep_link?session_hash=a"):
+            assert "doesn't offer" in httpx.get(f"{address}/gradio_api/{route}").text
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_a_huge_message_is_refused(address):
+    answer = httpx.post(f"{address}/gradio_api/queue/join", content=b" " * 17_000_000)
+    assert answer.status_code == 413
+
+
+def test_clients_at_once_get_their_own_results(address, tmp_path, hopper):
+    def visitor(number):
+        facelab.write_image(folder := tmp_path / str(number) / "a.png", hopper[3 * number :])
+        client = connect(address, tmp_path)
+        answers = [client.predict(handle_file(folder), api_name=n) for n in ("/detect", "/nose")]
+        client.close()
+        return [answer["height"] for answer in answers], answers[1]["faces"][0]["points"][0][1]
+
+    with ThreadPoolExecutor(20) as pool:
+        heights, noses = zip(*pool.map(visitor, range(20)), strict=True)
+    assert list(heights) == [[600 - 3 * number] * 2 for number in range(20)]
+    assert np.ptp(noses + 3 * np.arange(20)) < 2
+
+
+def test_a_long_morph_does_not_hold_up_a_detection(client):
+    long = client.submit(PAIR, 150, "1400x1400", api_name="/morph")
+    while long.status().code.name not in ("PROCESSING", "FINISHED"):
+        time.sleep(0.02)
+    assert client.predict(PAIR[0], api_name="/detect")["faces"] and not long.done()
+    long.result()
+
+
+def test_app_py_with_a_password_and_a_hosts_stop_signal(root, tmp_path):
+    words = (root / "app.py", "--password", "sésame")
+    with serving(tmp_path, *words, stop=signal.SIGTERM) as address:
+        files = {"files": io.BytesIO(b"x")}
+        assert httpx.post(f"{address}/gradio_api/upload", files=files).status_code == 401
+        with pytest.raises(ValueError, match="Could not login"):
+            connect(address, tmp_path, auth=("me", "sesame"))
+        client = connect(address, tmp_path, auth=("me", "sésame"))
+        assert client.predict(PAIR[0], api_name="/detect")["faces"]
+        client.close()
+        assert len(list(tmp_path.glob("cache/*/*/astronaut.png"))) >= 1
+
+
+def test_old_files_and_a_killed_servers_folder_are_swept(tmp_path):
+    own, dead, live = (tmp_path / f"facelab-visitors-{name}" for name in "abc")
+    gone = [own / "1/a.jpg", own / "tmp", dead / "1/a.jpg"]
+    old = [*gone, own / "2/example.jpg", tmp_path / "facelab-mine/a.jpg"]
+    for path in (*old, own / "1/new.jpg", live / "1/a.jpg"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    for path in (*old, dead, own, tmp_path / "facelab-mine"):
+        os.utime(path, (time.time() - 3300,) * 2)
+    before = {path for path in tmp_path.rglob("*") if path.is_file()}
+    storage.sweep(own, time.time() - storage.KEPT_SECONDS, [own / "2/example.jpg"])
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == before - {*gone}
+
+
+def test_the_files_of_a_space_run_alone(root, tmp_path):
+    patterns = re.findall(r'--include "?([^\s"]+)', (root / "docs/hosting.md").read_text())
+    for pattern in patterns:
+        copy = shutil.copytree if pattern.endswith("/*") else shutil.copy
+        copy(root / pattern.removesuffix("/*"), tmp_path / pattern.removesuffix("/*"))
+    settings = SpaceCard.load(tmp_path / "README.md").data
+    assert (
+        f"gradio>={settings.sdk_version.removesuffix('.0')},"
+        in (root / "requirements.txt").read_text()
+    )
+    with serving(tmp_path, settings.app_file) as address:
+        client = connect(address, tmp_path)
+        assert client.predict(PAIR[0], api_name="/landmarks")["faces"]
+        client.close()
