@@ -1,44 +1,63 @@
 """Score the checkpoints on the test sets."""
 
 import argparse
+import json
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from facelab import checkpoint
-from facelab.detection import MODELS, load_detector
-from facelab.keypoints import NOSE_MODELS, model_path
+from facelab.detection import MODELS, detector_path, load_detector
+from facelab.io.files import write_text
+from facelab.keypoints import NOSE_MODELS, head, model_path
 from facelab.keypoints.model import load
 from facelab.schemes import NOSE_POINT
 from facelab.training import datasets, labelled_faces, scoring
+from facelab.training.recipes.head import DEFAULTS, DataLondon
+
+Scores = Iterator[tuple[Path, dict[str, float]]]  # Each with its checkpoint.
 
 
-def score_detectors(data: Path) -> None:
+def score_detectors(data: Path) -> Scores:
     for name in MODELS:
         wider = scoring.on_wider(load_detector(name), datasets.wider(data / "wider", "test"))
         cmu_mit = scoring.on_cmu_mit(load_detector(name), datasets.cmu_mit(data / "sliding_window"))
-        show(name, {"wider_test_ap": scoring.ap(wider), "cmu_mit_ap": scoring.ap(cmu_mit)})
+        scores = {"wider_test_ap": scoring.ap(wider), "cmu_mit_ap": scoring.ap(cmu_mit)}
+        yield detector_path(name), scores
 
 
-def score_point_models(data: Path) -> None:
+def score_point_models(data: Path) -> Scores:
     subsets = {n: labelled_faces.faces_300w(data / "300w", n) for n in ("common", "challenging")}
     imm = labelled_faces.faces_imm(data / "imm", "test")
     noses = [replace(face, points=face.points[[NOSE_POINT[58]]]) for face in imm]
     for name in NOSE_MODELS:
-        model = load(model_path(name, NOSE_MODELS))
+        model = load(path := model_path(name, NOSE_MODELS))
         if model.point_count == 68:
-            show(name, scoring.scores_300w(model, subsets)[0])
+            yield path, scoring.scores_300w(model, subsets)[0]
         else:
-            show(name, scoring.scores_imm(model, imm if model.point_count == 58 else noses)[0])
+            yield path, scoring.scores_imm(model, imm if model.point_count == 58 else noses)[0]
+    path = checkpoint.locate(f"{head.CHECKPOINT}.onnx")
+    yield path, DataLondon(data / "london", DEFAULTS).test(load(path)).scores
 
 
-def show(model: str, scores: dict[str, float]) -> None:
-    for name, score in scores.items():
-        print(f"{model:10}{checkpoint.score_title(name):44}{score:8.3f}")
+def update_record(path: Path, scores: dict[str, float]) -> None:
+    record = checkpoint.read_record(path)
+    record["scores"] |= {name: float(f"{score:.6g}") for name, score in scores.items()}
+    write_text(path.with_suffix(".json"), json.dumps(record, indent=2) + "\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with wider, sliding_window, 300w and imm")
-    folder = parser.parse_args().data
-    score_detectors(folder)
-    score_point_models(folder)
+    parser.add_argument("data", type=Path, help="the folder of the data sets")
+    parser.add_argument(
+        "--record", action="store_true", help="write the scores into the checkpoints' records"
+    )
+    arguments = parser.parse_args()
+    for file, measured in chain(
+        score_detectors(arguments.data), score_point_models(arguments.data)
+    ):
+        for title, value in measured.items():
+            print(f"{file.stem:20}{checkpoint.score_title(title):44}{value:8.3f}")
+        if arguments.record:
+            update_record(file, measured)

@@ -1,87 +1,91 @@
-"""Time the main jobs, and a morph frame beside the usual OpenCV recipe. Use an idle machine."""
+"""Time each feature through the API and the command, on small and large files."""
 
+import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
-from timing import report
+from timing import median_seconds, sized_photos
 
 import facelab
-from facelab.arrays import Floats, Image
-from facelab.morphing.mesh import Mesh, build_mesh
-from facelab.morphing.warp import Transition
-from facelab.ui.photos import ASTRONAUT, HOPPER
+from facelab.ui.photos import ASTRONAUT
 
 
-def per_triangle_frame(photos: list[Image], mesh: Mesh, amount: float) -> Image:
-    """The usual recipe: for each triangle, a `warpAffine` of each photo, a blend and a mask."""
-    result = np.zeros_like(photos[0])
-    between = (1 - amount) * mesh.vertices[0] + amount * mesh.vertices[1]
-    last = np.array(result.shape[1::-1]) - 1
-    for triangle in mesh.triangles:
-        target = between[triangle].clip(0, last).astype(np.float32)
-        x, y, width, height = cv2.boundingRect(target)
-        target -= (x, y)
-        patches = []
-        for photo, vertices in zip(photos, mesh.vertices, strict=True):
-            matrix = cv2.getAffineTransform(vertices[triangle].astype(np.float32), target)
-            patches.append(cv2.warpAffine(photo, matrix, (width, height)).astype(np.float32))
-        mask = np.zeros((height, width, 3), np.float32)
-        cv2.fillConvexPoly(mask, target.astype(np.int32), (1, 1, 1), cv2.LINE_AA)
-        blend = (1 - amount) * patches[0] + amount * patches[1]
-        region = result[y : y + height, x : x + width]
-        region[:] = region * (1 - mask) + blend * mask
-    return result
+def morph_video(photo: Path) -> None:
+    frames = facelab.morph([photo, ASTRONAUT], size=(1024, 1024))
+    facelab.write_video(photo.with_name("out.mp4"), frames)
 
 
-def points_of(photo: Image) -> Floats:
-    return np.asarray(facelab.landmarks(photo)[0].points)
+# Each feature as a function of a file, and as a command.
+FEATURES: dict[str, tuple[Callable[[Path], object], str]] = {
+    "read_image": (facelab.read_image, ""),
+    "detect": (facelab.detect, "detect {}"),
+    "landmarks": (facelab.landmarks, "landmarks {}"),
+    "nose": (facelab.nose, ""),
+    "align": (facelab.align, ""),
+    "caricature": (facelab.caricature, "caricature {} -o out.jpg --force"),
+    "transform": (facelab.transform, ""),
+    "morph": (morph_video, "morph {} other.png -o out.mp4 --size 1024 --force"),
+}
 
 
-def time_morph_frames() -> None:
-    for side in (1024, 3240):
-        photos = list(facelab.morph([ASTRONAUT, HOPPER], 2, (side, side)))
-        mesh = build_mesh(points_of(photos[0]), points_of(photos[1]), (side, side))
-        frame = partial(Transition(photos[0], photos[1], mesh).frame, 0.5, 0.5)
-        ours = report(f"morph frame, {side}×{side}", frame, 40)
-        usual = report("  per-triangle recipe", partial(per_triangle_frame, photos, mesh, 0.5), 9)
-        print(f"  {usual / ours:.1f} times as fast")
+def run(folder: Path, words: str) -> tuple[float, float]:
+    """A whole process's seconds, and its peak memory in MB."""
+    command = [sys.executable, "-m", "facelab", *words.split()]
+    # A child's peak starts at its parent's, so a small process stands between.
+    measure = "import resource as r, subprocess as s, sys, time; t = time.perf_counter();"
+    measure += "s.run(sys.argv[1:], check=True, stdout=s.DEVNULL, stderr=s.DEVNULL);"
+    measure += "print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    answer = subprocess.check_output([sys.executable, "-Sc", measure, *command], cwd=folder)
+    seconds, memory = map(float, answer.split())
+    return seconds, memory
 
 
-def time_photos() -> None:
-    portrait = facelab.read_image(HOPPER)[:384]
-    photos = {
-        "200×150": cv2.resize(portrait, (200, 150), interpolation=cv2.INTER_AREA),
-        "640×480": cv2.resize(portrait, (640, 480)),
-        "12 megapixels": cv2.resize(portrait, (4000, 3000)),
-        "48 megapixels": cv2.resize(portrait, (8000, 6000)),
-        "100 faces, 1280×960": np.tile(portrait[::4, ::4], (10, 10, 1)),
-    }
-    for label, photo in photos.items():
-        for job in (facelab.detect, facelab.landmarks):
-            report(f"{job.__name__}, {label}", partial(job, photo), 15)
+def time_features(folder: Path) -> None:
+    photos = sized_photos()
+    files = [folder / f"{number}.jpg" for number in range(len(photos))]
+    for file, photo in zip(files, photos.values(), strict=True):
+        facelab.write_image(file, photo)
+    facelab.write_image(folder / "other.png", ASTRONAUT)
+    print(f"{'ms, from a JPEG':22}", *(f"{size:>10}" for size in photos))
+    for name, (job, words) in FEATURES.items():
+        times = [median_seconds(partial(job, file), 3) for file in files]
+        print(f"{name:22}", *(f"{1000 * seconds:10.1f}" for seconds in times), flush=True)
+        if words:
+            times = [min(run(folder, words.format(f.name))[0] for _ in range(2)) for f in files]
+            print(f"{'facelab ' + name:22}", *(f"{1000 * seconds:10.0f}" for seconds in times))
 
 
-def time_commands() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        commands = {
-            "facelab landmarks, 512×600": ["landmarks", HOPPER, "--json"],
-            "facelab morph, 45 frames at 1024×1024": [
-                *("morph", ASTRONAUT, HOPPER, "--size", "1024x1024"),
-                *("--force", "-o", str(Path(folder, "morph.mp4"))),
-            ],
-        }
-        for label, words in commands.items():
-            command = [sys.executable, "-m", "facelab", *words]
-            run = partial(subprocess.run, command, check=True, capture_output=True)
-            report(f"{label}, whole process", run, 5)
+def time_long_jobs(folder: Path) -> None:
+    portrait = sized_photos()["640×480"]
+    for count in (100, 1000):
+        (folder / f"{count}").mkdir()
+        for number in range(count):
+            os.link(folder / "1.jpg", folder / f"{count}/{number}.jpg")
+        report(f"landmarks, {count} files", run(folder, f"landmarks {count} -o {count}.csv"))
+    wide = cv2.resize(portrait[:360], (1280, 720))
+    for count in (90, 900):
+        frames = (np.roll(wide, round(60 * np.sin(n / 9)), axis=1) for n in range(count))
+        facelab.write_video(folder / "clip.mp4", frames)
+        for output in ("track.csv", "track.mp4"):
+            times = run(folder, f"landmarks clip.mp4 -o {output} --force")
+            report(f"landmarks, {count} frames of 720p to {output}", times)
+    started = time.perf_counter()
+    count = sum(1 for _ in facelab.track(folder / "clip.mp4"))
+    print(f"facelab.track: {count / (time.perf_counter() - started):.0f} frames a second at 720p")
+
+
+def report(label: str, measured: tuple[float, float]) -> None:
+    print(f"{label:50}{measured[0]:7.1f} s{measured[1]:7.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
-    time_morph_frames()
-    time_photos()
-    time_commands()
+    with tempfile.TemporaryDirectory() as scratch:
+        time_features(Path(scratch))
+        time_long_jobs(Path(scratch))
