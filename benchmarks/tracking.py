@@ -17,7 +17,7 @@ SEED = 0
 def filmed(photo: Image, path: Floats, sigma: float) -> list[Image]:
     rng, frames = np.random.default_rng(SEED), []
     for x in path:
-        shift = np.array([[1, 0, x], [0, 1, 0]])
+        shift = np.array([[1, 0, x], [0, 1, 0]], np.float64)
         moved = cv2.warpAffine(photo, shift, size_of(photo), borderMode=cv2.BORDER_REPLICATE)
         grain = sigma * rng.standard_normal(photo.shape, np.float32)
         frames.append((moved + grain).clip(0, 255).astype(np.uint8))

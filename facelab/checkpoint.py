@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 from facelab.arrays import Floats, Image
 from facelab.errors import CheckpointError
@@ -83,8 +84,10 @@ def open_network(path: Path) -> Network:
     options.intra_op_num_threads = min(cv2.getNumThreads(), MOST_THREADS)
     # A spinning pool would take the cores from the other network and from OpenCV.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without this, 8-bit sums overflow on x86 processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions}:
+        # On x86 without their VNNI, the quickest 8-bit sums overflow. This picks exact ones.
+        options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         session = onnxruntime.InferenceSession(
             path.read_bytes(), options, providers=["CPUExecutionProvider"]

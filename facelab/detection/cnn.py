@@ -10,7 +10,7 @@ from facelab.arrays import Floats, Image, Size, size_of
 from facelab.checkpoint import Network
 from facelab.detection import search
 from facelab.detection.boxes import areas, around, sides
-from facelab.geometry import PADDING_GREY, resize, resizing, scaled_size
+from facelab.geometry import PADDING_GREY, resize, resizing, scaled_size, shrunk
 
 CHECKPOINT = "detector-cnn"
 
@@ -21,8 +21,9 @@ SMALLEST, LARGEST = 11, 128
 
 PYRAMID_STEP = 3
 RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one before it.
-# A level that shows a face this tall and clear, with no rival near its area, has shown the largest.
-SETTLING_HEIGHT, SETTLING_SCORE, RIVAL_AREA = 36, 0.75, 0.75
+GLANCES = (128, 256)  # Longer sides. At the first, a face that fills the frame is in range.
+# A copy that shows a face this tall and clear, with no rival near its area, has shown the largest.
+SETTLING_HEIGHT, SETTLING_SCORE, RIVAL_AREA = 28, 0.75, 0.75
 TILE, TILE_MARGIN = 2560, 128
 
 
@@ -39,23 +40,21 @@ class CnnDetector:
         return search.best_of(found, size, threshold, min_face)
 
     def find_largest(self, image: Image, threshold: float) -> tuple[Floats, float] | None:
-        """The largest face's box and score, from as few of the coarse levels as settle it."""
-        size, levels, found = size_of(image), list(_pyramid(image, None)), []
-        for level in levels[:0:-1]:
-            found.append(self._candidates(levels, level, size, threshold))
-            if min(size_of(level)) < SETTLING_HEIGHT * 2:
-                continue
-            boxes, scores = search.best_of(found, size, threshold, None)
+        """The largest face's box and score, if one look at a small copy settles it."""
+        size = size_of(image)
+        for side in GLANCES:
+            level = shrunk(image, side)
+            found = self._candidates([level], level, size, threshold)
+            boxes, scores = search.best_of([found], size, threshold, None)
             if len(boxes) == 0:
                 continue
             best, area = areas(boxes).argmax(), areas(boxes)
-            tall = sides(boxes[best])[1] * len(level) / size[1] >= SETTLING_HEIGHT
-            if (
-                tall
-                and scores[best] >= SETTLING_SCORE
-                and (area > RIVAL_AREA * area[best]).sum() == 1
-            ):
+            height = sides(boxes[best])[1] * len(level) / size[1]
+            alone = (area > RIVAL_AREA * area[best]).sum() == 1
+            if height >= SETTLING_HEIGHT and alone and scores[best] >= SETTLING_SCORE:
                 return boxes[best], scores[best]
+            if height > LARGEST / 2:
+                break  # The next copy would show this face too large to be seen.
         return None
 
     def _candidates(self, levels: list[Image], level: Image, size: Size, least: float) -> Floats:

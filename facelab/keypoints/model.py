@@ -1,7 +1,7 @@
 """A keypoint model: a pass on the face's box, then more on crops framed by the points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,8 +17,10 @@ from facelab.schemes import MIRRORED
 
 BATCH = 8
 MOST_PASSES = 3  # After the one on the box.
-SETTLED = 0.08  # A crop that would move by less than this share of its side is good enough.
+SETTLED = 0.12  # A crop that would move by less than this share of its side is good enough.
+STILL = 0.05  # The same, from one frame of a video to the next.
 # Expected errors, as shares of the crop's side.
+CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
 HALF_CONFIDENT = 0.02  # Validation faces then have an NME of about 6, twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
@@ -30,6 +32,7 @@ class Fit:
     points: Floats  # (N, 2)
     error: float | None  # As the network expects it, if it has learned to.
     frame: Floats  # The crop that the points were seen in.
+    from_box: bool = False
 
     @property
     def confidence(self) -> float | None:
@@ -63,29 +66,34 @@ class PointModel:
             return self._polish(image, self.guide.place(image, boxes, turns, other_turns))
         turns = turns or [0] * len(boxes)
         first = self._look(image, list(map(self.framing.around_box, boxes, turns)))
-        fits = self._settle(image, first)
+        fits = self._settle(image, [replace(fit, from_box=True) for fit in first])
         for face, fit in enumerate(fits):
             if other_turns and max(first[face].error or 0, fit.error or 0) > DOUBTFUL:
                 fits[face] = self._best_turn(image, boxes[face], turns[face], fit)
         return fits
 
-    def follow(self, image: Image, shapes: Sequence[Floats]) -> list[Fit]:
-        """A fit for each face that was last seen with these points."""
+    def follow(self, image: Image, last: Sequence[Fit]) -> list[Fit]:
+        """Each face's fit in the next frame. A still face keeps its crop, and so its points."""
         if self.guide:
-            return self._polish(image, self.guide.follow(image, shapes))
-        return self._settle(image, [Fit(shape, None, np.zeros((3, 3))) for shape in shapes])
+            return self._polish(image, self.guide.follow(image, last))
+        frames = [self.framing.around_points(fit.points) for fit in last]
+        for face, fit in enumerate(last):
+            if self._movement(fit.frame, frames[face]) < STILL:
+                frames[face] = fit.frame
+        return self._settle(image, self._look(image, frames))
 
     def _settle(self, image: Image, rough: list[Fit]) -> list[Fit]:
         """Frame each face by its points again until they would hardly move the crop."""
         fits = list(rough)
         if self.framing.refit == "none":
             return fits
-        frames = {face: self.framing.around_points(fit.points) for face, fit in enumerate(fits)}
+        moving = [*range(len(fits))]
         for _ in range(MOST_PASSES):
-            for face, fit in zip(list(frames), self._look(image, [*frames.values()]), strict=True):
-                fits[face], frames[face] = fit, self.framing.around_points(fit.points)
-                if self._movement(fit.frame, frames[face]) < SETTLED:
-                    del frames[face]
+            wanted = {face: self.framing.around_points(fits[face].points) for face in moving}
+            moving = [face for face in moving if not self._settled(fits[face], wanted[face])]
+            seen = self._look(image, [wanted[face] for face in moving])
+            for face, fit in zip(moving, seen, strict=True):
+                fits[face] = fit
         return fits
 
     def _best_turn(self, image: Image, box: Floats, turn: int, fit: Fit) -> Fit:
@@ -93,7 +101,7 @@ class PointModel:
         rival = min(self._look(image, frames), key=lambda other: other.error or 0)
         if rival.lost:
             return fit
-        [rival] = self._settle(image, [rival])
+        [rival] = self._settle(image, [replace(rival, from_box=True)])
         return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
 
     def _polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
@@ -104,7 +112,7 @@ class PointModel:
         for rough, plain, mirrored in zip(guided, seen[::2], seen[1::2], strict=True):
             own = (plain.points + mirrored.points[MIRRORED]) / 2
             error = float(np.mean([fit.error for fit in (rough, plain, mirrored) if fit.error]))
-            fits.append(Fit(own + GUIDE_WEIGHT * (rough.points - own), error, plain.frame))
+            fits.append(Fit(own + GUIDE_WEIGHT * (rough.points - own), error, rough.frame))
         return fits
 
     def _look(self, image: Image, frames: list[Floats]) -> list[Fit]:
@@ -116,6 +124,12 @@ class PointModel:
                 error = float(answer[:, 2].mean()) / size[0] if answer.shape[1] > 2 else None
                 fits.append(Fit(apply(np.linalg.inv(frame), answer[:, :2]), error, frame))
         return fits
+
+    def _settled(self, fit: Fit, wanted: Floats) -> bool:
+        """A first pass is trusted only by a network that knows its error, and expects little."""
+        if fit.from_box and not (fit.error and fit.error < CLEAR):
+            return False
+        return self._movement(fit.frame, wanted) < SETTLED
 
     def _movement(self, old: Floats, new: Floats) -> float:
         edge = corners(self.framing.size)

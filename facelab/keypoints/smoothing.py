@@ -12,7 +12,7 @@ from facelab.arrays import Floats, Image
 from facelab.geometry import apply, crop
 from facelab.keypoints.framing import Framing
 
-LEAST_PULL = 0.06
+LEAST_PULL = 0.04
 # In crop pixels.
 NOISE_RANGE = (0.25, 1.2)
 NEIGHBOURHOOD = 7.0  # Points this close move together, so their gaps are pooled.

@@ -62,7 +62,7 @@ class Tracker:
     def __call__(self, frame: ImageLike) -> list[Face]:
         image = read_image(frame)
         self._frame += 1
-        followed = self._model.follow(image, [track.fit.points for track in self._tracks])
+        followed = self._model.follow(image, [track.fit for track in self._tracks])
         for track, fit in zip(list(self._tracks), followed, strict=True):
             if fit.lost or not _shows(fit.points, image):
                 self._drop(track)
@@ -104,7 +104,10 @@ class Tracker:
         numbers = {face: self._gone[track].number for track, face in returning.items()}
         self._gone = [track for place, track in enumerate(self._gone) if place not in returning]
         boxes, turns = np.array([face.box for face in faces]), [face.turn for face in faces]
-        for place, fit in enumerate(self._model.place(image, boxes, turns)):
+        fits = self._model.place(image, boxes, turns)
+        for _ in range(2):  # Framed as in later frames, or the points would creep there.
+            fits = self._model.follow(image, fits)
+        for place, fit in enumerate(fits):
             taken = iou(bounding(fit.points)[None], _bounds(self._tracks)) > SAME_POINTS
             if fit.lost or taken.any() or len(self._tracks) == self._max_faces:
                 continue
@@ -130,9 +133,10 @@ class Tracker:
         points, track.seen_at = track.fit.points, self._frame
         if track.smoother:
             points = track.smoother.update(image, points)
+            track.fit = replace(track.fit, points=points)  # They also frame the next crop.
         elif self._smooth:
             track.smoother = Smoother(self._model.framing, image, points)
-        face = with_fit(track.detected, replace(track.fit, points=points))
+        face = with_fit(track.detected, track.fit)
         return replace(face, box=tuple(track.box(points)), number=track.number)
 
 

@@ -55,12 +55,14 @@ class Transition:
         between = start + shape * (end - start)
         runs = rasterise(between, self.mesh.vertices[far], self.mesh.triangles, self.size)
         result, shares = np.empty_like(self.photos[0]), (1 - colour, colour)
+        buffers = np.empty((2, self.band_rows, width, 4), np.uint8)
         for top in range(0, height, self.band_rows):
             rows, places = slice(top, top + self.band_rows), runs.field(top, self.band_rows, width)
-            mix = _sample(self.padded[far], places)
+            mix, near = buffers[:, : len(places)]
+            _sample(self.padded[far], places, mix)
             stretch = 1 / (1 - weight)
             cv2.addWeighted(self.grid[rows], stretch, places, 1 - stretch, 0, dst=places)
-            near = _sample(self.padded[1 - far], places)
+            _sample(self.padded[1 - far], places, near)
             cv2.addWeighted(mix, shares[far], near, shares[1 - far], 0, dst=mix)
             cv2.cvtColor(mix, cv2.COLOR_RGBA2RGB, dst=result[rows])
         return result
@@ -76,8 +78,8 @@ def warp(image: Image, source: Floats, target: Floats) -> Image:
     return np.concatenate(bands)
 
 
-def _sample(image: Image, positions: Floats) -> Image:
-    return cv2.remap(image, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def _sample(image: Image, positions: Floats, out: Image | None = None) -> Image:
+    return cv2.remap(image, positions, None, cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
 
 
 def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) -> Runs:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from facelab.arrays import Floats, Image, Indices, Size, size_of
-from facelab.detection.boxes import areas, around, bounding, centres
+from facelab.detection.boxes import areas, around, bounding, centres, sides
 from facelab.errors import InputError
 from facelab.geometry import apply, corners, crop, resizing, similarity, spread
 from facelab.io.images import read_image
@@ -102,11 +102,10 @@ class Data300W(PointData):
         self.tests = {n: labelled_faces.faces_300w(root, n) for n in ("common", "challenging")}
         box = around(np.full(2, (side - 1) / 2), np.full(2, side / 1.35))
         framing = Framing((side, side), box, refit, np.empty((0, 2)))
-        if refit == "box":  # Such a network sees few loose crops, so the first must be close.
-            sample = _with_detected_boxes(self.training[:: 1 + len(self.training) // 200])
-            framed = [_moved_box(framing.around_points(face.points), face) for face in sample]
-            framing = replace(framing, face=np.median(framed, axis=0))
-        self._set_framing(framing)
+        # The closer the first crop is to the one that the points frame, the fewer passes it takes.
+        sample = _with_detected_boxes(self.training[:: 1 + len(self.training) // 200])
+        framed = [_framed_box(framing.around_points(face.points), face) for face in sample]
+        self._set_framing(replace(framing, face=np.median(framed, axis=0)))
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
         return *scoring.scores_300w(model, self.tests), "300-W's test faces"
@@ -196,6 +195,12 @@ def _mean_in_box(faces: list[LabelledFace]) -> Floats:
     boxes = np.array([known_box(face) for face in faces])[:, None]
     points = np.array([face.points for face in faces])
     return ((points - centres(boxes)) / np.sqrt(areas(boxes))[..., None]).mean(axis=0)
+
+
+def _framed_box(matrix: Floats, face: LabelledFace) -> Floats:
+    """The box with its centre and size mapped, but not tilted."""
+    box = known_box(face)
+    return around(apply(matrix, centres(box)), sides(box) * np.hypot(*matrix[0, :2]))
 
 
 def _moved_box(matrix: Floats, face: LabelledFace) -> Floats:

@@ -139,7 +139,7 @@ def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floa
     view = augment.recolour(crop(image, matrix, size), rng)
     if scale < 1.2:  # An enlarged view is blurred enough.
         view = augment.degrade(view, rng, most_shrink=1.5)
-    if sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.09:
+    if sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.04:
         view = augment.sketch(view, rng)
     left, top, right, bottom = window.astype(int)
     tile = np.full_like(view, PADDING_GREY)
