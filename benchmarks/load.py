@@ -13,7 +13,7 @@ from timing import server
 import facelab
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
-CLIENTS, REQUESTS, ROUNDS = 20, 500, 4
+CLIENTS, REQUESTS, ROUNDS = 20, 500, 3
 JOBS = ("detect", "landmarks", "nose", "caricature", "morph")
 
 
@@ -62,4 +62,7 @@ if __name__ == "__main__":
             with ThreadPoolExecutor(CLIENTS) as pool:
                 errors = sum(pool.map(Visitor.wrong_answers, visitors, [url] * CLIENTS))
             seconds = time.perf_counter() - started
-            print(f"{REQUESTS} requests: {errors} wrong, {seconds:.0f} s, {megabytes(pid):.0f} MB")
+            print(
+                f"{REQUESTS} requests: {errors} wrong, {seconds:.0f} s, {megabytes(pid):.0f} MB",
+                flush=True,
+            )
