@@ -73,7 +73,7 @@ class Clip:
             stamp, unit = packet.dts if packet.pts is None else packet.pts, packet.time_base or 0
             if stamp is not None:
                 end = max(end, float((stamp + (packet.duration or 0)) * unit))
-            if packet.stream.index != stream.index or not packet.size or packet.is_discard:
+            if packet.stream_index != stream.index or not packet.size or packet.is_discard:
                 continue
             count, damaged = count + 1, damaged or packet.is_corrupt
             limits.check(self.path, count, most_frames, "frames")
