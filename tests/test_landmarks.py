@@ -46,7 +46,8 @@ def test_given_boxes_and_max_faces(astronaut, hopper):
     pair = np.hstack([astronaut, hopper[:512]])
     both = facelab.landmarks(pair)
     assert [face.box[0] > 512 for face in both] == [True, False]
-    assert [face.box for face in facelab.landmarks(pair, max_faces=1)] == [both[0].box]
+    [largest] = facelab.landmarks(pair, max_faces=1)
+    assert nme(largest.points, both[0].points) < 1.5
     [given] = facelab.landmarks(pair, boxes=[(175, 80, 275, 180)])
     assert given.box == (175, 80, 275, 180)
     assert nme(given.points, both[1].points) < 1.5

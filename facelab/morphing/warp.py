@@ -55,7 +55,7 @@ class Transition:
         between = start + shape * (end - start)
         runs = rasterise(between, self.mesh.vertices[far], self.mesh.triangles, self.size)
         result, shares = np.empty_like(self.photos[0]), (1 - colour, colour)
-        buffers = np.empty((2, self.band_rows, width, 4), np.uint8)
+        buffers = np.empty((2, self.band_rows, width, 4), result.dtype)
         for top in range(0, height, self.band_rows):
             rows, places = slice(top, top + self.band_rows), runs.field(top, self.band_rows, width)
             mix, near = buffers[:, : len(places)]
