@@ -4,6 +4,7 @@ import numpy as np
 
 from facelab.arrays import Floats
 
+SAME_FACE_IOU = 0.35
 VOTING_SCORE = 0.2  # Weaker boxes move no other, so a box stays put when the threshold moves.
 
 
@@ -64,7 +65,7 @@ def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Float
         weights = scores[voters] ** 2
         kept_boxes.append(weights @ boxes[voters] / weights.sum())
         kept_scores.append(scores[best])
-        beaten = overlap >= 0.35
+        beaten = overlap >= SAME_FACE_IOU
         if nested:
             smaller = np.minimum(areas(boxes[rivals]), areas(boxes[best]))
             beaten |= intersections(boxes[best, None], boxes[rivals])[0] > 0.5 * smaller

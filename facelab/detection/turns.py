@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facelab.arrays import Image, size_of
-from facelab.detection.boxes import centres, iou
+from facelab.detection.boxes import SAME_FACE_IOU, centres, iou
 from facelab.detection.search import DEFAULT_THRESHOLD
 from facelab.face import Face
 from facelab.geometry import crop, similarity
@@ -47,7 +47,7 @@ def with_turned(search: Search, image: Image, upright: list[Face], every: bool) 
         found = [] if found is upright else found
     kept, boxes = list(upright), np.reshape([face.box for face in upright], (-1, 4))
     for face in sorted(found, key=lambda face: -face.score):
-        rivals = iou(np.array([face.box]), boxes)[0] >= 0.35
+        rivals = iou(np.array([face.box]), boxes)[0] >= SAME_FACE_IOU
         if all(kept[rival].score < face.score for rival in np.flatnonzero(rivals)):
             kept = [*(kept[other] for other in np.flatnonzero(~rivals)), face]
             boxes = np.vstack([boxes[~rivals], face.box])

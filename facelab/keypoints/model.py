@@ -141,7 +141,7 @@ def load(path: Path) -> PointModel:
     model, guide = _load(path.absolute(), checkpoint.modified(path))
     if guide is None:
         return model
-    return PointModel(model.network, model.framing, load(checkpoint.locate(f"{guide}.onnx")))
+    return replace(model, guide=load(checkpoint.locate(f"{guide}.onnx")))
 
 
 @lru_cache(maxsize=16)

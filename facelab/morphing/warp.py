@@ -51,7 +51,7 @@ class Transition:
             return self.photos[int(shape)].copy()
         (width, height), (start, end) = self.size, self.mesh.vertices
         # Rounding errors don't grow if the places in the nearer photo follow from the other's.
-        far, weight = (1, shape) if shape < 0.5 else (0, 1 - shape)
+        far, stretch = int(shape < 0.5), 1 / max(shape, 1 - shape)
         between = start + shape * (end - start)
         runs = rasterise(between, self.mesh.vertices[far], self.mesh.triangles, self.size)
         result, shares = np.empty_like(self.photos[0]), (1 - colour, colour)
@@ -60,7 +60,6 @@ class Transition:
             rows, places = slice(top, top + self.band_rows), runs.field(top, self.band_rows, width)
             mix, near = buffers[:, : len(places)]
             _sample(self.padded[far], places, mix)
-            stretch = 1 / (1 - weight)
             cv2.addWeighted(self.grid[rows], stretch, places, 1 - stretch, 0, dst=places)
             _sample(self.padded[1 - far], places, near)
             cv2.addWeighted(mix, shares[far], near, shares[1 - far], 0, dst=mix)

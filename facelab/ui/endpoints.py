@@ -15,7 +15,7 @@ from facelab.errors import InputError
 from facelab.face import Face
 from facelab.io import results
 from facelab.io.images import images_under
-from facelab.io.video import DEFAULT_FPS, DEFAULT_MAX_SIDE
+from facelab.io.video import DEFAULT_MAX_SIDE
 from facelab.morphing import export
 from facelab.ui import bounds, storage, video_tab
 from facelab.ui.photos import gather, upload_name, upload_path
@@ -54,13 +54,13 @@ def morph(
 ) -> FileData:
     """Morph through two or more photos, as mp4, gif, webp, midway, strip or mesh."""
     suffix = options.choice("format", format, MORPH_FORMATS)
-    count = options.whole_number("the number of photos", len(_list(photos)), 2, bounds.MORPH_PHOTOS)
+    options.whole_number("the number of photos", len(_list(photos)), 2, bounds.MORPH_PHOTOS)
     frames = options.whole_number("frames", frames, 2, bounds.TRANSITION_FRAMES)
     made = facelab.Morph([*map(_path, photos)], bounds.size(size), max_side=DEFAULT_MAX_SIDE)
-    bounds.check_frames(1 + (count - 1) * (frames - 1), made.size)
+    bounds.check_frames(made.frames(frames).count, made.size)
     return _file(
         f"morph{suffix}",
-        lambda path: export.save(made, path, format, fps=DEFAULT_FPS, frames=frames),
+        lambda path: export.save(made, path, format, frames=frames),
     )
 
 

@@ -15,7 +15,7 @@ from facelab.ui import bounds, storage, webcam
 from facelab.ui.face_panel import PANEL_HEIGHT
 from facelab.ui.photos import Upload, naming, upload_name, upload_path
 from facelab.ui.status import note, problem, status_line
-from facelab.ui.widgets import PRIVATE
+from facelab.ui.widgets import PRIVATE, looping_video
 
 MODELS = dict.fromkeys((VIDEO_MODEL, "accurate"))
 DOWNLOADS = {".mp4": "Video (MP4)", ".json": "JSON", ".csv": "CSV"}
@@ -34,15 +34,7 @@ def build() -> None:
             )
             model = gr.Radio(list(MODELS), value=VIDEO_MODEL, label="Model")
         with gr.Column():
-            result = gr.Video(
-                label="Result",
-                interactive=False,
-                autoplay=True,
-                loop=True,
-                height=PANEL_HEIGHT,
-                buttons=[],
-                elem_id="video-result",
-            )
+            result = looping_video("Result", "video-result", PANEL_HEIGHT)
             status = status_line(WAITING, "video-status")
             with gr.Row():
                 buttons = [
@@ -90,7 +82,7 @@ def _show(
                 files = [Path(folder, f"{stem}-faces{suffix}") for suffix in DOWNLOADS]
                 summary = track(path, model, files, progress)
         except FacelabError as error:
-            yield [None, problem(f"{error}.".replace(f"{folder}/", "")), *disabled]
+            yield [None, problem(storage.without_folders(f"{error}.")), *disabled]
             return
         ready = [gr.update(value=str(file), interactive=True) for file in files]
         yield [str(files[0]), note(f"Found {summary}."), *ready]

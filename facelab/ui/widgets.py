@@ -22,6 +22,18 @@ def live_picture(elem_id: str) -> gr.HTML:
     return gr.HTML(shown(None), elem_id=elem_id, elem_classes="live", apply_default_css=False)
 
 
+def looping_video(label: str, elem_id: str, height: int) -> gr.Video:
+    return gr.Video(
+        label=label,
+        interactive=False,
+        autoplay=True,
+        loop=True,
+        height=height,
+        buttons=[],
+        elem_id=elem_id,
+    )
+
+
 def shown(image: Image | None, reason: str = "") -> str:
     """A live picture's value: the image, or the reason why there is none."""
     picture = note(reason) if image is None else f'<img alt="Result" src="{data_uri(image)}">'

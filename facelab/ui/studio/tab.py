@@ -20,7 +20,7 @@ from facelab.ui.status import note, problem, status_line
 from facelab.ui.storage import KEPT_SECONDS
 from facelab.ui.studio import editor, settings
 from facelab.ui.studio.project import Project
-from facelab.ui.widgets import LIVE, PRIVATE, export_button, live_picture, shown
+from facelab.ui.widgets import LIVE, PRIVATE, export_button, live_picture, looping_video, shown
 
 WAITING = "Upload two photos, or pick an example."
 EXPORTS = {
@@ -75,15 +75,7 @@ def build() -> tuple[gr.Image, gr.Accordion]:
                 head = gr.Checkbox(True, label="Whole head: also morph hairline, ears and neck")
                 look = settings.look_controls()
         with gr.Column():
-            video = gr.Video(
-                label="Preview",
-                interactive=False,
-                autoplay=True,
-                loop=True,
-                height=460,
-                buttons=[],
-                elem_id="morph-result",
-            )
+            video = looping_video("Preview", "morph-result", 460)
             with gr.Accordion("Timing", open=False):
                 timing = settings.timing_controls()
             kind = gr.Dropdown(list(EXPORTS), label="Save as", filterable=False)
