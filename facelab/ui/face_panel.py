@@ -110,4 +110,4 @@ class FacePanel:
 
 
 def _caption(number: int, face: Face) -> str:
-    return str(number) if face.confidence is None else f"{number}: confidence {face.confidence:.2f}"
+    return str(number) if face.confidence is None else f"{number}: fit {face.confidence:.2f}"
