@@ -17,6 +17,12 @@ EVERYONE = "Everyone"
 MEAN, CARICATURE, SHIFT = "Mean face", "Caricature", "Shift between groups"
 TO_MEAN, FROM_MEAN = "Face in the mean's shape", "Mean in the face's shape"
 MOST_MEANS = 16
+# The mean face ignores the photo, which would then seem to do nothing. This reads and clicks at
+# once: Gradio sets an event's output later, over any choice that the visitor has made meanwhile.
+_LEAVE_THE_MEAN = f"""(photo) => {{
+  const choice = (job) => document.querySelector(`#transform-job input[value="${{job}}"]`);
+  if (photo && choice({MEAN!r}).checked) choice({CARICATURE!r}).click();
+}}"""
 
 
 def build(tab: gr.Tab, shared: Shared) -> None:
@@ -25,7 +31,10 @@ def build(tab: gr.Tab, shared: Shared) -> None:
             controls = SceneControls("transform", tab, shared)
         with gr.Column():
             job = gr.Radio(
-                [MEAN, CARICATURE, SHIFT, TO_MEAN, FROM_MEAN], value=MEAN, container=False
+                [MEAN, CARICATURE, SHIFT, TO_MEAN, FROM_MEAN],
+                value=MEAN,
+                container=False,
+                elem_id="transform-job",
             )
             result = live_picture("transform-result")
             group = gr.Dropdown([EVERYONE], label="Mean of", filterable=False)
@@ -75,9 +84,7 @@ def build(tab: gr.Tab, shared: Shared) -> None:
         [group, strength, shifting],
         **PRIVATE,
     )
-    # The mean face ignores the photo, which would then seem to do nothing.
-    show_photo = f"(photo, job) => (photo && job === {MEAN!r} ? {CARICATURE!r} : job)"
-    controls.photo.change(None, [controls.photo, job], job, js=show_photo)
+    controls.photo.change(None, controls.photo, None, js=_LEAVE_THE_MEAN)
     described = gr.State()  # The population that the groups and means on the page belong to.
     live = (_live, [controls.scene, *settings], result)
     controls.ready.change(

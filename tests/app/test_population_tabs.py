@@ -1,11 +1,13 @@
 import zipfile
 
 import cv2
+import gradio as gr
 import numpy as np
 from browsing import download, live_image, set_slider, unfold, until, upload
 from playwright.sync_api import expect
 
 import facelab
+from facelab.ui.layout import build_app
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
 
@@ -33,6 +35,19 @@ def test_means_and_transforms(visit, tmp_path):
     assert np.array_equal(saved_picture(page, tmp_path), expected)
     with zipfile.ZipFile(download(page, "Continuum (zip)", tmp_path)) as archive:
         assert len(archive.namelist()) == 11
+
+
+def test_a_photo_takes_the_place_of_the_mean_face(visit):
+    page = visit("Average and transform")
+    upload(page, "transform-photo", HOPPER)
+    shows(page, "transform-result", facelab.caricature(HOPPER, 0.6))
+
+
+def test_no_event_writes_back_a_choice_that_it_read():
+    """The answer would land on top of a newer choice."""
+    for event in build_app().fns.values():
+        echoed = set(event.inputs) & set(event.outputs)
+        assert not [c for c in echoed if isinstance(c, gr.Radio | gr.Slider | gr.Dropdown)]
 
 
 def test_sliders_of_two_kinds_add_up(visit, tmp_path):
