@@ -42,7 +42,8 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--int8", action="store_true", help="export with 8-bit arithmetic: about twice as fast")
     add("--seed", type=natural, help="seeds the weights, the split and the augmentation")
     add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
-    add("--start", metavar="ONNX", help="start from this checkpoint's weights instead")
+    # torchrun takes a plain --start for its own --start-method, even after the script's name.
+    add("--start-from", dest="start", metavar="ONNX", help="start from this checkpoint instead")
     add("--device", choices=["cpu", "cuda"], help="where to train")
     add("--workers", type=natural, help="processes that prepare samples; useful with a GPU")
     parser.set_defaults(**vars(defaults))

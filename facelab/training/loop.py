@@ -223,7 +223,7 @@ class Run:
             if (saved := state["identity"].get(name)) != value:
                 raise InputError(f"{self.path}: that run has {name} {saved}, not {value}")
         if state["network"].keys() != self.network.state_dict().keys():
-            raise InputError(f"{self.path}: that run has another network; --start takes its .onnx")
+            raise InputError(f"{self.path}: that run has another network; --start-from its .onnx")
         self.network.load_state_dict(state["network"])
         self.optimizer.restore(state["optimizer"])
         self.history = History(**state["history"])

@@ -68,7 +68,7 @@ def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(
     command, tmp_path, tiny_300w, tiny_scenes, hopper
 ):
     options = ["--model", "accurate", "--wider", tiny_scenes[0], "--int8", "--validation", "0"]
-    options += ["--start", checkpoint.locate("landmarks-accurate.onnx"), "--rate", "1e-5"]
+    options += ["--start-from", checkpoint.locate("landmarks-accurate.onnx"), "--rate", "1e-5"]
     words = command("landmarks", tiny_300w, "--out", tmp_path, *QUICK, "--epochs", "1", *options)
     subprocess.run(words, check=True)
     path = tmp_path / "landmarks-accurate.onnx"
