@@ -5,7 +5,9 @@ row is a few runs with a start value and a slope. `np.repeat` spreads those into
 and `cv2.remap` samples the photo along it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from facelab.arrays import Floats, Image, Indices, Size, size_of
 from facelab.morphing.mesh import Mesh, build_mesh
 
-BAND_PIXELS = 262_144  # A band's fields stay in the processor's cache.
+BAND_PIXELS = 65_536  # A band's fields stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -21,64 +23,69 @@ class Runs:
     """Runs of pixels that tile a picture in reading order. A value is `offset + slope * x`."""
 
     ends: Indices  # (R,), the flat index after each run
-    offsets: Floats  # (R, 2)
-    slopes: Floats  # (R, 2)
+    lines: Floats  # (4, R): the offsets of two values, then their slopes
 
-    def field(self, top: int, count: int, width: int) -> Floats:
-        """The values `(rows, width, 2)` of up to `count` rows from `top`."""
-        start, stop = np.searchsorted(self.ends, [top * width, (top + count) * width], "right")
-        lengths = np.diff(self.ends[start:stop], prepend=top * width)
-        values = np.repeat(self.slopes[start:stop], lengths, axis=0).reshape(-1, width, 2)
-        values *= np.repeat(np.arange(width, dtype=np.float32), 2).reshape(width, 2)
-        values += np.repeat(self.offsets[start:stop], lengths, axis=0).reshape(-1, width, 2)
-        return values
+    def bands(self, size: Size) -> Iterator[tuple[slice, Floats]]:
+        """A few rows at a time, and their values `(2, rows, width)`."""
+        (width, height), columns = size, _band_grid(size)[0]
+        for top in range(0, height, len(columns)):
+            bottom = min(top + len(columns), height)
+            start, stop = np.searchsorted(self.ends, [top * width, bottom * width], "right")
+            lengths = np.diff(self.ends[start:stop], prepend=top * width)
+            spread = np.repeat(self.lines[:, start:stop], lengths, axis=1)
+            values, slopes = spread.reshape(2, 2, -1, width)
+            for value, slope in zip(values, slopes, strict=True):
+                cv2.accumulateProduct(slope, columns[: len(slope)], value)
+            yield slice(top, bottom), values
 
 
 class Transition:
     """The morph between two photos of one size."""
 
     def __init__(self, first: Image, second: Image, mesh: Mesh) -> None:
-        self.photos, self.mesh = (first, second), mesh
+        self.photos, self.mesh, self.size = (first, second), mesh, size_of(first)
         # `cv2.remap` is twice as fast on four channels as on three.
         self.padded = [cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA) for photo in self.photos]
-        width, height = self.size = size_of(first)
-        self.band_rows = min(height, max(1, BAND_PIXELS // width))
-        self.grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
 
     def frame(self, shape: float, colour: float) -> Image:
         """The picture whose shape and colour are each that much of the way, from 0 to 1."""
         if shape == colour and shape in (0, 1):
             return self.photos[int(shape)].copy()
-        (width, height), (start, end) = self.size, self.mesh.vertices
+        (start, end), grid = self.mesh.vertices, _band_grid(self.size)
         # Rounding errors don't grow if the places in the nearer photo follow from the other's.
         far, stretch = int(shape < 0.5), 1 / max(shape, 1 - shape)
         between = start + shape * (end - start)
         runs = rasterise(between, self.mesh.vertices[far], self.mesh.triangles, self.size)
         result, shares = np.empty_like(self.photos[0]), (1 - colour, colour)
-        buffers = np.empty((2, self.band_rows, width, 4), result.dtype)
-        for top in range(0, height, self.band_rows):
-            rows, places = slice(top, top + self.band_rows), runs.field(top, self.band_rows, width)
-            mix, near = buffers[:, : len(places)]
-            _sample(self.padded[far], places, mix)
-            cv2.addWeighted(self.grid[rows], stretch, places, 1 - stretch, 0, dst=places)
-            _sample(self.padded[1 - far], places, near)
+        buffer = np.empty((*grid.shape[1:], 4), result.dtype)
+        for rows, places in runs.bands(self.size):
+            mix, sampled = result[rows], buffer[: places.shape[1]]
+            cv2.cvtColor(_sample(self.padded[far], places, sampled), cv2.COLOR_RGBA2RGB, dst=mix)
+            for own, place, origin in zip(
+                grid[:, : len(mix)], places, (0, rows.start), strict=True
+            ):
+                cv2.addWeighted(own, stretch, place, 1 - stretch, origin * stretch, dst=place)
+            near = cv2.cvtColor(_sample(self.padded[1 - far], places, sampled), cv2.COLOR_RGBA2RGB)
             cv2.addWeighted(mix, shares[far], near, shares[1 - far], 0, dst=mix)
-            cv2.cvtColor(mix, cv2.COLOR_RGBA2RGB, dst=result[rows])
         return result
 
 
 def warp(image: Image, source: Floats, target: Floats) -> Image:
     """A picture of any depth, with its points `source` moved to `target`."""
-    width, height = size = size_of(image)
-    mesh = build_mesh(source, target, size)
+    mesh = build_mesh(source, target, size := size_of(image))
     runs = rasterise(mesh.vertices[1], mesh.vertices[0], mesh.triangles, size)
-    rows = max(1, BAND_PIXELS // width)
-    bands = [_sample(image, runs.field(top, rows, width)) for top in range(0, height, rows)]
-    return np.concatenate(bands)
+    return np.concatenate([_sample(image, places) for _, places in runs.bands(size)])
+
+
+@lru_cache(maxsize=4)
+def _band_grid(size: Size) -> Floats:
+    """The x and y of each pixel in the first band, `(2, rows, width)`."""
+    width, height = size
+    return np.indices((min(height, max(1, BAND_PIXELS // width)), width), np.float32)[::-1]
 
 
 def _sample(image: Image, positions: Floats, out: Image | None = None) -> Image:
-    return cv2.remap(image, positions, None, cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
+    return cv2.remap(image, positions[0], positions[1], cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
 
 
 def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) -> Runs:
@@ -121,11 +128,7 @@ def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) 
     single = np.flatnonzero(lengths == 1)
     offsets[single] += per_x[single] * (reach[single] - 1 - row[single] * width)
     per_x[single] = 0
-    return Runs(reach, _as_pairs(offsets), _as_pairs(per_x))
-
-
-def _as_pairs(numbers: Floats) -> Floats:
-    return numbers.astype(np.complex64).view(np.float32).reshape(-1, 2)
+    return Runs(reach, np.array([offsets.real, offsets.imag, per_x.real, per_x.imag], np.float32))
 
 
 def _cross(upper: Floats, lower: Floats, edge: Indices, row: Indices) -> Floats:
