@@ -1,8 +1,10 @@
 """Arithmetic on boxes `(x1, y1, x2, y2)`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from facelab.arrays import Floats
+from facelab.arrays import Floats, Indices
 
 SAME_FACE_IOU = 0.35
 VOTING_SCORE = 0.2  # Weaker boxes move no other, so a box stays put when the threshold moves.
@@ -45,7 +47,18 @@ def iou(first: Floats, second: Floats) -> Floats:
 
 
 def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Floats, Floats]:
-    """Non-maximum suppression; each survivor is averaged with the boxes that agree with it.
+    """Non-maximum suppression; each survivor is averaged with the boxes that agree with it."""
+    kept_boxes, kept_scores = [], []
+    for best, agreeing in survivors(boxes, scores, nested):
+        voters = agreeing[(scores[agreeing] >= VOTING_SCORE) | (agreeing == best)]
+        weights = scores[voters] ** 2
+        kept_boxes.append(weights @ boxes[voters] / weights.sum())
+        kept_scores.append(scores[best])
+    return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)
+
+
+def survivors(boxes: Floats, scores: Floats, nested: bool = False) -> Iterator[tuple[int, Indices]]:
+    """Each box that no better survivor overlaps, best first, and the boxes that agree with it.
 
     With `nested`, a box also loses to a better one that holds most of it, or that it holds.
     """
@@ -55,19 +68,14 @@ def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Float
     x, width = centres(boxes)[:, 0], sides(boxes)[:, 0]
     starts, ends = np.searchsorted(x, [x - width, x + width])
     free = np.ones(len(boxes), bool)
-    kept_boxes, kept_scores = [], []
     for best in np.argsort(-scores, kind="stable"):
         if not free[best]:
             continue
         rivals = starts[best] + np.flatnonzero(free[starts[best] : ends[best]])
         overlap = iou(boxes[best, None], boxes[rivals])[0]
-        voters = rivals[(overlap > 0.5) & ((scores[rivals] >= VOTING_SCORE) | (rivals == best))]
-        weights = scores[voters] ** 2
-        kept_boxes.append(weights @ boxes[voters] / weights.sum())
-        kept_scores.append(scores[best])
+        yield order[best], order[rivals[overlap > 0.5]]
         beaten = overlap >= SAME_FACE_IOU
         if nested:
             smaller = np.minimum(areas(boxes[rivals]), areas(boxes[best]))
             beaten |= intersections(boxes[best, None], boxes[rivals])[0] > 0.5 * smaller
         free[rivals[beaten]] = False
-    return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)

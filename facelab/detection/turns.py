@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facelab.arrays import Image, size_of
-from facelab.detection.boxes import SAME_FACE_IOU, centres, iou
+from facelab.detection.boxes import centres, survivors
 from facelab.detection.search import DEFAULT_THRESHOLD
 from facelab.face import Face
 from facelab.geometry import crop, similarity
@@ -45,13 +45,9 @@ def with_turned(search: Search, image: Image, upright: list[Face], every: bool) 
         turns = [faces for faces in turns if any(face.score >= LEAST_TURNED for face in faces)]
         found = max([upright, *turns], key=_evidence)
         found = [] if found is upright else found
-    kept, boxes = list(upright), np.reshape([face.box for face in upright], (-1, 4))
-    for face in sorted(found, key=lambda face: -face.score):
-        rivals = iou(np.array([face.box]), boxes)[0] >= SAME_FACE_IOU
-        if all(kept[rival].score < face.score for rival in np.flatnonzero(rivals)):
-            kept = [*(kept[other] for other in np.flatnonzero(~rivals)), face]
-            boxes = np.vstack([boxes[~rivals], face.box])
-    return kept
+    faces = upright + found
+    boxes, scores = np.reshape([f.box for f in faces], (-1, 4)), np.array([f.score for f in faces])
+    return [faces[best] for best, _ in survivors(boxes, scores)] if found else upright
 
 
 def _evidence(faces: list[Face]) -> float:
