@@ -1,8 +1,10 @@
 """Server settings. The photos show faces, so the defaults keep them local and short-lived."""
 
 import html
+import os
 import secrets
 import signal
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,9 @@ class Lab(gr.Blocks):
         storage.folder()  # Components note Gradio's folder when they are made.
         kept = (storage.SWEEP_SECONDS, storage.KEPT_SECONDS)
         super().__init__(title="facelab", analytics_enabled=False, delete_cache=kept)
+        # With monitoring off, Gradio still logs each job, and sums up the whole log after each.
+        os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
+        os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
         self.queue(max_size=MAX_QUEUE, api_open=False)
 
     def launch(self, *arguments: Any, **given: Any) -> Any:

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
+import gradio as gr
 import httpx
 import numpy as np
 import PIL.Image
@@ -24,6 +25,7 @@ from huggingface_hub import SpaceCard
 import facelab
 from facelab.ui import storage
 from facelab.ui.photos import ASTRONAUT, HOPPER
+from facelab.ui.server import Lab
 
 FILE = {"meta": {"_type": "gradio.FileData"}}
 PAIR = [handle_file(ASTRONAUT), handle_file(HOPPER)]
@@ -162,6 +164,18 @@ def test_clients_at_once_get_their_own_results(address, tmp_path, hopper):
         heights, noses = zip(*pool.map(visitor, range(20)), strict=True)
     assert list(heights) == [[600 - 3 * number] * 2 for number in range(20)]
     assert np.ptp(noses + 3 * np.arange(20)) < 2
+
+
+def test_the_server_keeps_no_log_of_its_jobs(tmp_path):
+    with Lab() as app:
+        gr.api(lambda: None, api_name="idle")
+    client = connect(app.launch(prevent_thread_lock=True, quiet=True)[1], tmp_path)
+    for _ in range(4):
+        client.predict(api_name="/idle")
+    client.close()
+    app.close()
+    assert app._queue.events_recorded == 4 and len(app._queue.event_analytics) == 1
+    assert not app._queue.cached_event_analytics_summary["functions"]
 
 
 def test_a_long_morph_does_not_hold_up_a_detection(client):
