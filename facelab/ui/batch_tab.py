@@ -73,17 +73,8 @@ def batch(
     if not uploads:
         yield None, note(WAITING)
         return
-    with storage.scratch() as scratch:
-        source, target = Path(scratch, "in"), Path(scratch, "out")
-
-        def plain(message: object) -> str:
-            return (
-                str(message)
-                .replace(f"{source}/", "")
-                .replace(str(source), "The upload")
-                .replace(f"{target}/", "")
-            )
-
+    with storage.scratch() as given, storage.scratch() as made, storage.scratch() as packed:
+        source, target = Path(given), Path(made)
         try:
             options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
             canvas = bounds.size(size) if job in SIZED else None
@@ -93,19 +84,19 @@ def batch(
             failures, remarks, size_so_far = [], [], 0
             for _, outcome in progress.tqdm(batches.attempts(work, items), total=len(items)):
                 if isinstance(outcome, FacelabError):
-                    failures.append(plain(outcome))
+                    failures.append(str(outcome))
                     continue
                 written, remark = outcome
-                remarks += [plain(remark)] if remark else []
+                remarks += [remark] if remark else []
                 size_so_far += sum(f.stat().st_size for f in (written, *written.glob("*")))
                 limits.check("The results", size_so_far, limits.ZIP_BYTES, "bytes")
         except FacelabError as error:
-            yield None, problem(f"{plain(error)}.")
+            yield None, problem(storage.without_folders(f"{error}."))
             return
         done = len(items) - len(failures)
         summary = (problem if failures else note)(f"{done} of {len(items)} done.")
-        archive = str(archives.pack(target, Path(scratch, "results.zip"))) if done else None
-        yield archive, summary + listing(failures + remarks)
+        archive = str(archives.pack(target, Path(packed, "results.zip"))) if done else None
+        yield archive, summary + listing([storage.without_folders(n) for n in failures + remarks])
 
 
 Done = tuple[Path, str]  # What was written, and a remark.

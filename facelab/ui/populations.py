@@ -193,8 +193,8 @@ def _build(
             request.population = _from_folder(Path(scratch), request, messages.append, shown)
             summary = note(request.population.summary())
         except FacelabError as error:
-            summary = problem(f"{error}.".replace(f"{scratch}/", "").replace(scratch, "The upload"))
-        summary += listing([message.replace(f"{scratch}/", "") for message in messages])
+            summary = problem(storage.without_folders(f"{error}."))
+        summary += listing([storage.without_folders(message) for message in messages])
     return (request, builds + 1, summary) if request.population else (gr.skip(), gr.skip(), summary)
 
 

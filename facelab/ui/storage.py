@@ -54,7 +54,8 @@ def lasting_folder() -> Path:
 
 def without_folders(message: str) -> str:
     starts = "|".join(re.escape(f"{own}{os.sep}") for own in (folder(), _job_folder()))
-    return re.sub(rf"({starts})\w+[/\\]?", "", message)
+    inside = re.sub(rf"({starts})\w+[/\\]", "", message)
+    return re.sub(rf"({starts})\w+", "The upload", inside)
 
 
 def sweep(own: Path, before: float, spared: Collection[Path] = ()) -> None:
