@@ -25,6 +25,9 @@ DETECT_EVERY = 10  # frames
 SEARCHED_SIDE = 960  # A larger frame is searched as if it had this longer side.
 MOST_MISSES = 3  # Searches in a row that may miss a face whose points still hold.
 REMEMBERED = 60  # Frames for which a face that is gone keeps its number.
+RETURN_REACH = 2  # Boxes grow for that match: the half that hid last is not the first to show.
+# A new track needs points this confident, or a detection this sure.
+LEAST_CONFIDENCE, SURE_SCORE = 0.3, 0.7
 SAME_FACE, SAME_POINTS = 0.3, 0.65  # The IoU of boxes, and of the bounds of points.
 
 
@@ -36,6 +39,7 @@ class Track:
     smoother: Smoother | None = None
     misses: int = 0
     seen_at: int = 0
+    last_good: Fit | None = None
 
     def box(self, points: Floats) -> Floats:
         box, then = np.array(self.detected.box), np.asarray(self.detected.points)
@@ -100,24 +104,27 @@ class Tracker:
 
     def _start(self, image: Image, faces: list[Face]) -> None:
         self._gone = [t for t in self._gone if self._frame - t.seen_at <= REMEMBERED]
-        returning = _matched(self._gone, faces)
+        returning = _matched(self._gone, faces, RETURN_REACH)
         numbers = {face: self._gone[track].number for track, face in returning.items()}
-        self._gone = [track for place, track in enumerate(self._gone) if place not in returning]
         boxes, turns = np.array([face.box for face in faces]), [face.turn for face in faces]
         fits = self._model.place(image, boxes, turns)
         for _ in range(2):  # Framed as in later frames, or the points would creep there.
             fits = self._model.follow(image, fits)
         for place, fit in enumerate(fits):
             taken = iou(bounding(fit.points)[None], _bounds(self._tracks)) > SAME_POINTS
-            if fit.lost or taken.any() or len(self._tracks) == self._max_faces:
+            poor = fit.confidence is not None and fit.confidence < LEAST_CONFIDENCE
+            doubtful = fit.lost or (poor and faces[place].score < SURE_SCORE)
+            if doubtful or taken.any() or len(self._tracks) == self._max_faces:
                 continue
             if place not in numbers:
                 numbers[place] = self._numbered = self._numbered + 1
+            self._gone = [track for track in self._gone if track.number != numbers[place]]
             self._tracks.append(Track(with_fit(faces[place], fit), fit, numbers[place]))
 
     def _drop(self, track: Track) -> None:
         self._tracks = [other for other in self._tracks if other is not track]
-        track.smoother = None
+        # A hand that passes drags the points along, and the face comes back where it last fitted.
+        track.smoother, track.fit = None, track.last_good or track.fit
         self._gone.append(track)
 
     def _drop_doubles(self) -> None:
@@ -137,6 +144,8 @@ class Tracker:
         elif self._smooth:
             track.smoother = Smoother(self._model.framing, image, points)
         face = with_fit(track.detected, track.fit)
+        if not face.fits_poorly:
+            track.last_good = track.fit
         return replace(face, box=tuple(track.box(points)), number=track.number)
 
 
@@ -168,10 +177,11 @@ def _bounds(tracks: list[Track]) -> Floats:
     return np.reshape([bounding(track.fit.points) for track in tracks], (-1, 4))
 
 
-def _matched(tracks: list[Track], faces: list[Face]) -> dict[int, int]:
+def _matched(tracks: list[Track], faces: list[Face], reach: float = 1) -> dict[int, int]:
     """For each track that has one, the face that lies on it. The best overlaps go first."""
     boxes = np.reshape([track.box(track.fit.points) for track in tracks], (-1, 4))
-    overlaps = iou(boxes, np.reshape([face.box for face in faces], (-1, 4)))
+    found = np.reshape([face.box for face in faces], (-1, 4))
+    overlaps = iou(*(around(centres(own), reach * sides(own)) for own in (boxes, found)))
     pairs = np.argwhere(overlaps >= SAME_FACE)
     matches: dict[int, int] = {}
     for place, face in pairs[np.argsort(-overlaps[tuple(pairs.T)], kind="stable")].tolist():
