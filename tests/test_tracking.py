@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import tracemalloc
+from itertools import groupby
 
 import av
 import cv2
@@ -67,17 +68,66 @@ def test_numbers_stay_while_faces_come_go_and_change_rank(astronaut, hopper):
     assert all(len(faces) == 1 for faces in facelab.track(map(frame, range(14)), max_faces=1))
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_phone_videos_rotation_is_honoured(tmp_path, hopper, degrees):
-    stored = np.ascontiguousarray(np.rot90(hopper, -degrees // 90))
+def numbers_in(frames):
+    numbers = [tuple(face.number for face in faces) for faces in facelab.track(frames)]
+    return [same for same, _ in groupby(numbers)]
+
+
+def test_a_face_that_slides_out_and_back_keeps_its_number(astronaut):
+    way = range(0, -320, -8)
+    assert numbers_in(moved(astronaut[:300], x) for x in (*way, *way[::-1])) == [(1,), (), (1,)]
+
+
+@pytest.mark.parametrize("photo", ["astronaut", "hopper"])
+@pytest.mark.parametrize("step", [12, -12])
+def test_an_arm_that_passes_leaves_no_second_face(request, photo, step):
+    image = request.getfixturevalue(photo)[:400]
+    arms = [(x, 0, 170, 400) for x in range(-60, 440, 12)][:: np.sign(step)]
+    frames = [cv2.rectangle(image.copy(), arm, (190, 140, 110), -1) for arm in arms]
+    assert numbers_in([*frames, *[image] * 12]) == [(1,), (), (1,)]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_phone_videos_rotation_is_honoured(tmp_path, hopper, degrees, mirrored):
+    stored = np.ascontiguousarray(np.rot90(hopper[:, :: -1 if mirrored else 1], -degrees // 90))
     with av.open(tmp_path / "phone.mov", "w") as container:
         stream = container.add_stream("libx264", 30, {"crf": "12"})
         stream.codec_context.height, stream.codec_context.width = stored.shape[:2]
-        stream.set_display_rotation(degrees)
+        stream.set_display_rotation(degrees, hflip=mirrored)
         container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, format="rgb24")))
         container.mux(stream.encode())
     [[face]] = facelab.track(tmp_path / "phone.mov")
     assert nme(face.points, facelab.landmarks(hopper, "fast")[0].points) < 2
+
+
+def recording(path, pictures, codec="libx264", rate=30):
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, rate)
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())
+    return path
+
+
+def test_joined_recordings_keep_their_clock_and_their_faces_shape(tmp_path, hopper):
+    wide, tall = hopper[60:380], np.ascontiguousarray(hopper[:512, 100:420])
+    parts = [recording(tmp_path / "part.ts", [p] * 30).read_bytes() for p in (wide, tall)]
+    (path := tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    times, frames = zip(*Clip(path), strict=True)
+    assert Clip(path).fps == 30 and times == pytest.approx(np.arange(60) / 30)
+    before, after = (facelab.landmarks(frames[n])[0].points for n in (0, -1))
+    assert np.ptp(after, axis=0) == pytest.approx(np.ptp(before, axis=0) * 320 / 512, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"), [("a.wmv", "wmv2", 1), ("a.avi", "libx264", 25)]
+)
+def test_old_containers_are_read_whole_and_in_time(tmp_path, hopper, name, codec, rate):
+    pictures = [moved(hopper[:64, :64], n) for n in range(12)]
+    times = [time for time, _ in Clip(recording(tmp_path / name, pictures, codec, rate))]
+    assert times == pytest.approx(np.arange(12) / rate)
 
 
 def test_memory_does_not_grow_with_length(astronaut):
@@ -103,6 +153,12 @@ def test_the_command_writes_every_frames_points(run, tmp_path, hopper):
     assert [float(row["seconds"]) for row in rows] == pytest.approx(np.arange(6) / 25)
     assert [float(row["x_30"]) for row in rows] == pytest.approx(expected[:, 30, 0], abs=0.01)
     assert "overwrite an input" in run("landmarks", "é clip.MP4", "-o", "é clip.MP4").stderr
+    assert "give one with -o" in run("landmarks", "é clip.MP4", "--format", "json").stderr
+    assert "facelab landmarks tracks" in run("nose", "é clip.MP4").stderr
+    assert run("landmarks", "é clip.MP4", "-o", "out.csv").returncode == 0
+    for name in ("out.json", "out.csv"):
+        with pytest.raises(facelab.InputError, match="6 frames of a video"):
+            facelab.read_points(tmp_path / name)
 
 
 def test_a_bad_video_gets_one_line_and_leaves_nothing(run, tmp_path, hopper):

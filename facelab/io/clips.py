@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".webm", ".mkv", ".avi"),
-    *(".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".ogv"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".ogv"),
 )
 # Plain containers only: a playlist would make FFmpeg open other files and addresses.
 _CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,ogg,gif"
@@ -39,8 +39,9 @@ class Clip:
         self.path, self._most_pixels = path, most_pixels
         with self._stream() as (container, stream):
             codec, wider = stream.codec_context, float(stream.sample_aspect_ratio or 1)
+            self._pixel_width = round(codec.width * min(max(wider, 0.25), 4)) / max(codec.width, 1)
             # Before any rotation. A recorded call may change its size midway, and is fitted to it.
-            self.size = round(codec.width * min(max(wider, 0.25), 4)), codec.height
+            self.size = round(codec.width * self._pixel_width), codec.height
             limits.check(path, self.size[0] * self.size[1], most_pixels, "pixels")
             limits.check(path, stream.frames, most_frames, "frames")
             self.count, seconds = self._survey(container, stream, most_frames)
@@ -48,18 +49,34 @@ class Clip:
         self.fps = round(min(max(float(rate), 0.1), MAX_FPS), 3)
 
     def __iter__(self) -> Iterator[tuple[float, Image]]:
-        start = None
+        start, time = None, 0.0
         with self._stream() as (container, stream):
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
-            for number, frame in enumerate(container.decode(stream)):
-                time = number / self.fps if frame.time is None else frame.time
-                start = time if start is None else start
-                pixels = frame.to_ndarray(width=self.size[0], height=self.size[1], format="rgb24")
-                turns = round(frame.rotation / 90)  # Anticlockwise, as numpy's are.
-                yield time - start, np.ascontiguousarray(np.rot90(pixels, turns))
+            for frame in container.decode(stream):
+                # AVI stores no showing times, and FFmpeg's guesses at them are out of order.
+                ticks = frame.dts if container.format.name == "avi" else frame.pts
+                stamp = (start or 0) + time + 1 / self.fps
+                if ticks is not None and stream.time_base:
+                    stamp = float(ticks * stream.time_base)
+                if start is None:
+                    start = stamp
+                elif stamp - start < time - SLACK_SECONDS:  # Joined recordings each have a clock.
+                    start = stamp - time - 1 / self.fps
+                time = stamp - start
+                yield time, _upright(self._fitted(frame), frame)
         if start is None:
             raise InputError(f"{self.path}: none of its frames can be read")
+
+    def _fitted(self, frame: "av.VideoFrame") -> Image:
+        """At the video's size. A frame of another shape gets bars, since a stretch bends faces."""
+        own = np.array([frame.width * self._pixel_width, frame.height])
+        width, height = (own * (self.size / own).min()).round().clip(1).astype(int).tolist()
+        pixels = frame.to_ndarray(width=width, height=height, format="rgb24")
+        across, down = self.size[0] - width, self.size[1] - height
+        if not (across or down):
+            return pixels
+        return np.pad(pixels, [(n // 2, n - n // 2) for n in (down, across, 0)])
 
     def _survey(
         self, container: "InputContainer", stream: "av.VideoStream", most_frames: int
@@ -69,19 +86,25 @@ class Clip:
         A header's rate is wrong for many recordings, and a cut file still has its whole header.
         """
         count, first, last, end, damaged = 0, np.inf, -np.inf, 0.0, False
+        clock, joined = -np.inf, False
         for packet in container.demux():
             stamp, unit = packet.dts if packet.pts is None else packet.pts, packet.time_base or 0
             if stamp is not None:
                 end = max(end, float((stamp + (packet.duration or 0)) * unit))
             if packet.stream_index != stream.index or not packet.size or packet.is_discard:
                 continue
-            count, damaged = count + 1, damaged or packet.is_corrupt
+            # A cut spoils the last packet. Others are also flagged where files were joined.
+            count, damaged = count + 1, packet.is_corrupt
+            if packet.dts is not None:
+                clock, joined = packet.dts, joined or packet.dts < clock
             limits.check(self.path, count, most_frames, "frames")
             if stamp is not None:
                 first, last = min(first, float(stamp * unit)), max(last, float(stamp * unit))
-        if damaged or not count or end < (container.duration or 0) / 1e6 - SLACK_SECONDS:
+        seconds = max(0.0, last - first)
+        slack = max(SLACK_SECONDS, 2 * seconds / max(count - 1, 1))
+        if damaged or not count or end < (container.duration or 0) / 1e6 - slack:
             raise InputError(f"{self.path}: the video is truncated or damaged")
-        return count, max(0.0, last - first)
+        return count, 0.0 if joined else seconds
 
     @contextmanager
     def _stream(self) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
@@ -100,3 +123,14 @@ class Clip:
         except OSError as error:
             cause = error.strerror if error.filename else "not a video, or a damaged one"
             raise InputError(f"{self.path}: {cause}") from error
+
+
+def _upright(pixels: Image, frame: "av.VideoFrame") -> Image:
+    """As the frame's display matrix has it, which turns and may mirror."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
+        # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
+        (a, b), (c, d) = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2].tolist()
+        if abs(b) > abs(a):
+            pixels, a, d = pixels.transpose(1, 0, 2), c, b
+        pixels = pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+    return np.ascontiguousarray(pixels)
