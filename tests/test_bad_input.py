@@ -76,6 +76,7 @@ def test_huge_jobs_are_refused(hopper):
     [
         "landmarks a.jpg -o out.png",
         "landmarks a.jpg -o out.json",
+        "landmarks clip.mp4 -o new.csv -o out.mp4",
         "morph a.jpg a.jpg --frames 3 -o out.mp4",
         "morph a.jpg a.jpg --frames 3 -o out.gif",
         "morph a.jpg a.jpg --frames 3 -o out.webp",
@@ -88,6 +89,7 @@ def test_a_full_disk_keeps_the_old_file(run, tmp_path, words):
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
     name = words.split()[-1]
+    facelab.write_video(tmp_path / "clip.mp4", [tmp_path / "a.jpg"] * 9)
     (old := tmp_path / (name if "." in name else "out/frame_0001.png")).parent.mkdir(exist_ok=True)
     old.write_text("old")
     before = set(tmp_path.rglob("*"))

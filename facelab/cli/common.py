@@ -60,6 +60,12 @@ def is_folder(output: Path) -> bool:
     return output.is_dir() or not output.suffix
 
 
+def folder_formats(formats: list[str] | None, outputs: list[Path], usual: str) -> list[str]:
+    if formats and not any(map(is_folder, outputs)):
+        raise InputError("--format says what to write into a folder; give one with -o")
+    return formats or [usual]
+
+
 def protect(inputs: Iterable[Path], outputs: Iterable[Path], force: bool) -> None:
     """Refuse before any work starts. An output that is a folder stands for its numbered frames."""
     files = [file for path in outputs for file in (frames_in(path) if path.is_dir() else [path])]

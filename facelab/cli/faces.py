@@ -16,6 +16,7 @@ from facelab.cli.common import (
     FaceNumber,
     Force,
     Photos,
+    folder_formats,
     from_zero,
     is_folder,
     protect,
@@ -212,9 +213,7 @@ class Report:
         usual: str,
         force: bool,
     ) -> None:
-        if formats and not any(map(is_folder, outputs)):
-            raise InputError("--format says what to write into a folder; give one with -o")
-        formats = formats or [usual]
+        formats = folder_formats(formats, outputs, usual)
         self.photos = batches.find_photos(photos, outputs)
         stems, several = batches.output_stems(self.photos), len(self.photos) > 1
         self.own_files: dict[Path, list[Path]] = {photo: [] for photo in self.photos}
@@ -239,6 +238,8 @@ class Report:
             find(np.zeros((1, 1, 3), np.uint8))
 
         def job(photo: Path) -> results.Result:
+            if is_video(photo):
+                raise InputError(f"{photo}: a video; facelab landmarks tracks its faces")
             image = facelab.read_image(photo)
             result = results.Result(str(photo), size_of(image), find(image))
             for path in self.own_files[photo]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from facelab.cli.common import is_folder, protect, shown, tell
+from facelab.cli.common import folder_formats, is_folder, protect, shown, tell
 from facelab.io import tracks
 from facelab.io.clips import Clip
 from facelab.keypoints.tracking import Tracker
@@ -17,7 +17,7 @@ def track(
     as_json: bool,
     force: bool,
 ) -> None:
-    names = [f"{video.stem}.{kind.lstrip('.')}" for kind in formats or ["csv"]]
+    names = [f"{video.stem}.{kind.lstrip('.')}" for kind in folder_formats(formats, outputs, "csv")]
     files = [f for o in outputs for f in ([o / name for name in names] if is_folder(o) else [o])]
     tracks.check_outputs(files)
     protect([video], files, force)

@@ -22,6 +22,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch = Path(folder, target.name)
             yield scratch
             scratch.replace(target)
+    except BrokenPipeError:
+        raise  # The reader of what the block prints has left. The file is not to blame.
     except OSError as error:
         raise OutputError(f"{target}: can't be written: {error.strerror or error}") from error
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,10 @@ def parse_json(text: str) -> list[Entry]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from error
     several = isinstance(content, list) and content and isinstance(content[0], dict)
+    parts = content if several else [content]
+    _check_one_frame(str(part.get("frame")) for part in parts if isinstance(part, dict))
     try:
-        return [entry for part in (content if several else [content]) for entry in _entries(part)]
+        return [entry for part in parts for entry in _entries(part)]
     except (AttributeError, KeyError, TypeError) as error:
         raise InputError("expected [[x, y], ...], alone or under the name 'points'") from error
 
@@ -42,6 +45,8 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
         headings = [cell.lower() for cell in cells]
         columns = {heading: column for column, heading in enumerate(headings)}
         body = rows[at + 1 :]
+        if "frame" in columns and "image" not in columns:
+            _check_one_frame(_cell(row, columns, "frame") for row in body)
         if {"x", "y"} <= columns.keys():
             faces = defaultdict(list)
             for row in body:
@@ -67,6 +72,11 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
 
 def format_csv(points: Floats) -> str:
     return "x,y\n" + "".join(f"{x:.3f},{y:.3f}\n" for x, y in points)
+
+
+def _check_one_frame(frames: Iterable[str]) -> None:
+    if (count := len(set(frames))) > 1:
+        raise InputError(f"it holds the points of {count:,} frames of a video; keep one frame")
 
 
 def _entries(content: Any) -> list[Entry]:
