@@ -89,7 +89,7 @@ def serve(
     share: bool = False,
     password: str | None = None,
 ) -> None:
-    """Serve until stopped. What isn't given follows Gradio's environment variables."""
+    """Serve until stopped, which ends the process. Gradio's variables fill in what isn't given."""
     if password is not None and not password.strip():
         raise InputError("the password is empty")
 
@@ -110,3 +110,8 @@ def serve(
         )
     except OSError as error:
         raise InputError(f"can't start the server: {error}") from error
+    if app.server and app.server.should_exit:
+        # A normal exit waits for running jobs first, and a host would kill it before the clean-up.
+        storage.delete_all()
+        sys.stdout.flush()
+        os._exit(0)

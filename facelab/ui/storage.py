@@ -25,6 +25,7 @@ def folder() -> Path:
     """For uploads and results. It lies inside Gradio's folder, which other apps and users share."""
     own = _swept_folder(Path(get_upload_folder()))
     _job_folder()
+    atexit.register(delete_all)
     os.environ["GRADIO_TEMP_DIR"] = str(own)
     return own
 
@@ -58,6 +59,11 @@ def without_folders(message: str) -> str:
     return re.sub(rf"({starts})\w+", "The upload", inside)
 
 
+def delete_all() -> None:
+    for own in (folder(), _job_folder()):
+        shutil.rmtree(own, ignore_errors=True)
+
+
 def sweep(own: Path, before: float, spared: Collection[Path] = ()) -> None:
     """Delete what was last changed `before` that time, and the folders of servers that were killed.
 
@@ -87,6 +93,5 @@ def _swept_folder(parent: Path) -> Path:
 
     parent.mkdir(parents=True, exist_ok=True)
     own = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).resolve()
-    atexit.register(shutil.rmtree, own, ignore_errors=True)
     threading.Thread(target=keep_sweeping, daemon=True).start()
     return own

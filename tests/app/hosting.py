@@ -33,6 +33,9 @@ def serving(folder, *words, stop=signal.SIGINT, environment=None):
             yield f"http://127.0.0.1:{port}"
         finally:
             server.send_signal(stop)
-            server.communicate()
+            try:
+                server.communicate(timeout=60)
+            finally:
+                server.kill()
     assert not list(folder.glob("cache/*/*")), "files are left after shutdown"
     assert "Traceback" not in (errors := (folder / "errors.log").read_text()), errors

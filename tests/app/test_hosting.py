@@ -199,6 +199,16 @@ def test_app_py_with_a_password_and_a_hosts_stop_signal(root, tmp_path):
         assert len(list(tmp_path.glob("cache/*/*/astronaut.png"))) >= 1
 
 
+def test_a_stop_does_not_wait_for_a_long_job(tmp_path):
+    with serving(tmp_path, "-m", "facelab", "serve", stop=signal.SIGTERM) as address:
+        client = connect(address, tmp_path)
+        job = client.submit(PAIR * 6, 240, "1400x1400", "webp", api_name="/morph")
+        while not list(tmp_path.glob("cache/*/*/.facelab-*")):
+            assert not job.done()
+            time.sleep(0.1)
+    client.close()
+
+
 def test_old_files_and_a_killed_servers_folder_are_swept(tmp_path):
     own, dead, live = (tmp_path / f"facelab-visitors-{name}" for name in "abc")
     gone = [own / "1/a.jpg", own / "tmp", dead / "1/a.jpg"]
