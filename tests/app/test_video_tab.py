@@ -30,6 +30,21 @@ def test_a_video_is_tracked(visit, tmp_path, hopper):
         assert container.streams.video[0].frames == 12
 
 
+def test_removing_a_long_video_frees_the_tab(visit, tmp_path, hopper):
+    crowd = np.tile(hopper[60:380:5, 100:420:5], (5, 5, 1))
+    facelab.write_video(long := tmp_path / "long.mp4", [crowd] * 1200)
+    facelab.write_video(short := tmp_path / "short.mp4", [hopper] * 3)
+    page = visit("Video")
+    status = page.locator("#video-status")
+    page.get_by_label("accurate").check()
+    upload(page, "video-input", long)
+    expect(status).to_contain_text("of 1,200")
+    page.locator("#video-input").get_by_label("Clear").click()
+    expect(status).to_contain_text("Upload a video")
+    upload(page, "video-input", short)
+    expect(status).to_have_text("Found 1 face in 3 frames.")
+
+
 def test_the_camera_gets_live_points_and_stops_with_its_tab(visit, hopper):
     page = visit("Video")
     page.get_by_role("button", name="Start the camera").click()
