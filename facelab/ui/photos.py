@@ -12,7 +12,7 @@ import gradio as gr
 from facelab.arrays import Image
 from facelab.errors import FacelabError, InputError
 from facelab.io import archives
-from facelab.io.images import read_image
+from facelab.io.images import read_image, write_image
 from facelab.model_card import encoded
 from facelab.ui import storage
 
@@ -115,11 +115,15 @@ def upload_name(upload: Upload) -> str:
     return Path(str(upload.get("path"))).name if isinstance(upload, dict) else "The file"
 
 
-def _make_visible(upload: Upload | None) -> Any:
-    """Swap a format that browsers can't show for a PNG of the same pixels."""
-    if upload is None or not str(upload.get("path")).lower().endswith(_NOT_SHOWN_BY_BROWSERS):
-        return gr.skip()
+def _make_visible(upload: Upload | None) -> Iterator[Any]:
+    """Swap a format that browsers can't show for a PNG of the same name and pixels."""
+    if upload is None or not upload_name(upload).lower().endswith(_NOT_SHOWN_BY_BROWSERS):
+        yield gr.skip()
+        return
     try:
-        return read_upload(upload, "This file")
+        with storage.scratch() as folder:
+            path = Path(folder, upload_name(upload)).with_suffix(".png")
+            write_image(path, read_upload(upload, "This file"))
+            yield str(path)
     except FacelabError:
-        return gr.skip()  # The tab reports it.
+        yield gr.skip()  # The tab reports it.

@@ -46,8 +46,12 @@ def export_button(
     write: Callable[..., Path],
     inputs: Sequence[Any],
     variant: Any = "secondary",
+    after: str | None = None,
 ) -> None:
-    """A button that downloads the file which `write(folder, *inputs)` makes."""
+    """A button that downloads the file which `write(folder, *inputs)` makes.
+
+    It first waits for the events that are queued under the concurrency id `after`.
+    """
     button = gr.Button(label, variant=variant, size="md")
     status = gr.HTML(visible=False, elem_classes="status")
     # A file gets its address when it is sent to a component, and the page then follows that.
@@ -68,7 +72,10 @@ def export_button(
       const link = file && { href: file.url, download: file.orig_name };
       if (link) Object.assign(document.createElement("a"), link).click();
     }"""
-    exporting = button.click(
+    start: Any = button.click
+    if after:
+        start = button.click(lambda: None, concurrency_id=after, api_visibility="private").then
+    exporting = start(
         export,
         list(inputs),
         [button, carrier, status],

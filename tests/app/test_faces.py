@@ -39,7 +39,9 @@ def test_landmarks_get_the_raw_upload(visit, tmp_path, hopper, name):
     expect(page.locator("#landmarks-photo img")).to_have_js_property("naturalWidth", 512)
     expect(page.locator("#landmarks-status")).to_have_text("Found 1 face.")
     page.wait_for_timeout(1500)  # A format that browsers can't show is swapped, and runs again.
-    points = facelab.read_points(download(page, "Face 1 (.pts)", tmp_path))
+    saved = download(page, "Face 1 (.pts)", tmp_path)
+    assert saved.name == f"{name.split('.')[0]}-landmarks.pts"
+    points = facelab.read_points(saved)
     assert points == pytest.approx(facelab.landmarks(tmp_path / name)[0].points, abs=0.01)
 
 

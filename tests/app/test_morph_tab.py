@@ -51,7 +51,7 @@ def on_screen(element):
 
 
 def saved_points(page, folder):
-    page.wait_for_timeout(500)  # The editor gathers a burst of changes before it sends them.
+    page.wait_for_timeout(300)  # The editor gathers a burst of changes before it sends them.
     choose(page, "Save as", "Points as .json (zip)")
     with zipfile.ZipFile(download(page, "Download", folder)) as archive:
         return [facelab.read_points(archive.extract(name, folder)) for name in archive.namelist()]

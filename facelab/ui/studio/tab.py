@@ -23,6 +23,7 @@ from facelab.ui.studio.project import Project
 from facelab.ui.widgets import LIVE, PRIVATE, export_button, live_picture, looping_video, shown
 
 WAITING = "Upload two photos, or pick an example."
+CHANGING = "studio"  # The events that change the project take turns under this id.
 EXPORTS = {
     "Video (MP4)": "mp4",
     "GIF": "gif",
@@ -34,8 +35,12 @@ EXPORTS = {
 } | {f"Points as {suffix} (zip)": suffix for suffix in points.SUFFIXES}
 VIEWS = ("Midway face", "Mesh on the first", "Mesh on the second")
 SHOW_IN_EDITOR = """(photo) => {
-  const show = () => document.querySelector("#morph-editor")?.scrollIntoView({ block: "center" });
-  setTimeout(show, 800);
+  const show = (tries) => {
+    const pane = document.querySelector("#morph-editor svg");
+    if (pane?.clientHeight) pane.closest(".editor").scrollIntoView({ block: "center" });
+    else if (tries) setTimeout(show, 200, tries - 1);
+  };
+  setTimeout(show, 200, 300);
   return JSON.parse(JSON.stringify(photo));
 }"""
 
@@ -80,15 +85,14 @@ def build() -> tuple[gr.Image, gr.Accordion]:
                 timing = settings.timing_controls()
             kind = gr.Dropdown(list(EXPORTS), label="Save as", filterable=False)
             inputs = [project, kind, shape, colour, pair, *look, *timing]
-            export_button("Download", "morph-file", _export, inputs, "primary")
+            export_button("Download", "morph-file", _export, inputs, "primary", after=CHANGING)
     with gr.Accordion("Point editor", open=False) as fold, gr.Row():
         with gr.Column(scale=3):
             point_editor = editor.point_editor()
         with gr.Column(scale=1, min_width=260):
             beside_editor = live_picture("morph-follows")
 
-    # These change the project, so they take turns.
-    changing: dict[str, Any] = {"concurrency_id": "studio", "show_progress": "hidden", **PRIVATE}
+    changing: dict[str, Any] = {"concurrency_id": CHANGING, "show_progress": "hidden", **PRIVATE}
     rearranged = [project, changes, strip, point_editor, pair, fold]
     gr.on(
         [first.change, second.change, more.change, files.change, head.change],
