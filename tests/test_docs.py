@@ -22,7 +22,7 @@ def test_the_python_example_runs(root, tmp_path, monkeypatch, page):
         assert (tmp_path / name).exists()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/cli.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/cli.md", "docs/populations.md"])
 def test_the_commands_run(root, run, tmp_path, page):
     (tmp_path / "photos").mkdir()
     for name in ("b.jpg", "group.jpg", "photos/b.jpg"):
@@ -30,6 +30,7 @@ def test_the_commands_run(root, run, tmp_path, page):
     for name in ("c.jpg", "photo.jpg", "photos/a.jpg"):
         shutil.copy(HOPPER, tmp_path / name)
     (tmp_path / "pairs.csv").write_text("a.jpg,b.jpg\n")
+    (tmp_path / "labels.csv").write_text("a.jpg,young\nb.jpg,old\n")
     facelab.write_video(tmp_path / "clip.mp4", [HOPPER] * 3)
     for name in "ab":
         run("landmarks", f"{name}.jpg", "-o", f"{name}.tem")
@@ -37,8 +38,9 @@ def test_the_commands_run(root, run, tmp_path, page):
     assert len(commands) >= 3
     for command in commands:
         assert (result := run(*shlex.split(command))).returncode == 0, result.stderr
-    with av.open(tmp_path / "morph.mp4") as container:
-        assert container.streams.video[0].frames == (45 if page == "README.md" else 135)
+    if frames := {"README.md": 45, "docs/cli.md": 135}.get(page):
+        with av.open(tmp_path / "morph.mp4") as container:
+            assert container.streams.video[0].frames == frames
 
 
 def test_links_lead_somewhere(root):

@@ -14,7 +14,10 @@ from facelab.ui.photos import ASTRONAUT, HOPPER
 def shows(page, element, expected):
     def alike():
         seen = live_image(page, element)
-        return seen.shape == expected.shape and cv2.absdiff(seen, expected).mean() < 2
+        if seen.shape != expected.shape:
+            return False
+        # Blurring removes the preview's JPEG noise, and leaves a changed face.
+        return cv2.absdiff(*(cv2.blur(image, (9, 9)) for image in (seen, expected))).max() < 8
 
     until(page, alike)
 
@@ -53,6 +56,7 @@ def test_no_event_writes_back_a_choice_that_it_read():
 def test_sliders_of_two_kinds_add_up(visit, tmp_path):
     page, london = visit("PCA"), facelab.Population.load()
     expect(page.locator("#pca-gallery img")).to_have_count(20)
+    shows(page, "pca-result", london.vary({"colour": [0]}))
     set_slider(page, "Component 1 (SD)", 3)
     shows(page, "pca-result", london.vary({"colour": [3]}))
     page.get_by_label("Aligned shape modes").check()
@@ -86,4 +90,6 @@ def test_a_population_of_ones_own_stays_ones_own(visit, tmp_path, hopper):
     assert len(facelab.Population.load(download(page, "Save it (.npz)", tmp_path))) == 3
     page.get_by_role("tab", name="Average and transform").click()
     expect(page.locator("#transform-means img")).to_have_count(3)
-    expect(other.locator("#pca-population input")).to_have_count(2)
+    unfold(other, "Build your own population")
+    other.get_by_role("button", name="Save it (.npz)").click()
+    expect(other.get_by_text("build a population first")).to_be_visible()
