@@ -1,5 +1,7 @@
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageDraw
 import pytest
 import skimage.data
 
@@ -101,3 +103,15 @@ def test_bad_options_are_named(hopper, option):
 def test_filling_the_frame_does_not_make_a_thing_a_face():
     things = [getattr(skimage.data, name)() for name in ("clock", "retina", "cell", "moon")]
     assert [facelab.detect(thing) for thing in things] == [[]] * 4
+
+
+def test_a_drawn_face_is_found_and_ranks_below_a_real_one(hopper):
+    sheet = PIL.Image.new("RGB", (400, 300), "white")
+    pen = PIL.ImageDraw.Draw(sheet)
+    pen.ellipse((140, 80, 250, 220), outline="black", width=3)
+    for x in (172, 218):
+        pen.circle((x, 135), 6, fill="black")
+    pen.line([(195, 140), (186, 168), (198, 168)], "black", 3)
+    pen.arc((168, 165, 222, 197), 20, 160, "black", 3)
+    [face] = facelab.detect(sheet, threshold=0.3)
+    assert overlap(face, (140, 90, 250, 220)) > 0.6 and face.score < facelab.detect(hopper)[0].score

@@ -21,7 +21,7 @@ def test_the_cnn_on_wider(data):
     assert ap >= 0.85 and ap == pytest.approx(recorded("detector-cnn")["wider_test_ap"], abs=0.002)
 
 
-@pytest.mark.parametrize(("model", "target"), [("cnn", 0.96), ("hog-svm", 0.9), ("hog-mlp", 0.9)])
+@pytest.mark.parametrize(("model", "target"), [("cnn", 0.975), ("hog-svm", 0.9), ("hog-mlp", 0.9)])
 def test_detectors_on_cmu_mit(data, model, target):
     scenes = datasets.cmu_mit(data / "sliding_window")
     ap = scoring.ap(scoring.on_cmu_mit(load_detector(model), scenes))

@@ -24,6 +24,9 @@ RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one bef
 GLANCES = (128, 256)  # Longer sides. At the first, a face that fills the frame is in range.
 # A copy that shows a face this tall and clear, with no rival near its area, has shown the largest.
 SETTLING_HEIGHT, SETTLING_SCORE, RIVAL_AREA = 28, 0.75, 0.75
+# With no surroundings to go by, close-ups of things pass for selfies. So a box loses this much of
+# its logit for each share of the frame that it covers beyond the first quarter.
+FILLING_DOUBT, FILLING_SHARE = 0.75, 0.25
 TILE, TILE_MARGIN = 2560, 128
 
 
@@ -59,7 +62,9 @@ class CnnDetector:
 
     def _candidates(self, levels: list[Image], level: Image, size: Size, least: float) -> Floats:
         """Rows of a box in the photo and its score, for the faces that this level judges well."""
-        boxes, scores = _decode(self._maps(level), search.least_logit(least))
+        boxes, logits = _decode(self._maps(level), search.least_logit(least))
+        share = np.minimum(sides(boxes) / size_of(level), 1).prod(axis=1)
+        scores = search.probability(logits - FILLING_DOUBT * np.maximum(share - FILLING_SHARE, 0))
         heights = boxes[:, 3] - boxes[:, 1]
         trusted = (level is levels[0]) | (heights >= RELIABLE_HEIGHT)
         trusted &= (level is levels[-1]) | (heights <= LARGEST)
@@ -113,9 +118,9 @@ def _pyramid(image: Image, min_face: float | None) -> Iterator[Image]:
 
 
 def _decode(maps: Floats, least_logit: float) -> tuple[Floats, Floats]:
-    """The box and score of every cell that scores enough."""
+    """The box and logit of every cell that scores enough."""
     rows, columns = np.nonzero(maps[0] >= least_logit)
     cells = maps[:, rows, columns].T.astype(np.float64)
     centres = cell_centres(np.column_stack([columns, rows])) + cells[:, 1:3] * STRIDE
     boxes = around(centres, np.exp(cells[:, 3:]) * BASE_CELLS * STRIDE)
-    return boxes, search.probability(cells[:, 0])
+    return boxes, cells[:, 0]

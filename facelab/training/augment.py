@@ -85,6 +85,18 @@ def sketch(image: Image, rng: Generator) -> Image:
     return cv2.cvtColor(lines, cv2.COLOR_GRAY2RGB)
 
 
+def reprint(image: Image, rng: Generator) -> Image:
+    """A scan of a poor print: harsh greys, and often a halftone screen or only a few tones."""
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    rows, columns = np.indices(grey.shape) * rng.uniform(1, 2.2)
+    screen = np.cos(rows + columns) + np.cos(rows - columns)
+    tones = (grey - grey.mean()) / (grey.std() + 8) + rng.normal(0, 0.4)
+    tones += screen * max(0, rng.normal(0.1, 0.25))
+    ink = np.tanh(tones * log_uniform(rng, 0.6, 4))
+    scan = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.9)) * rng.uniform(70, 127) + 128
+    return cv2.cvtColor(scan.astype(np.uint8), cv2.COLOR_GRAY2RGB)
+
+
 def occlude(image: Image, other: Image, rng: Generator) -> Image:
     """Cover an ellipse with a piece of `other`, as a hand, hair or a microphone would."""
     side = image.shape[0]

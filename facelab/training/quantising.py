@@ -10,7 +10,7 @@ from onnxruntime import quantization
 
 from facelab.arrays import Image
 
-BATCH = 8
+BATCH = 4  # A range is the mean of the batches' extremes. Of 1, 2, 4 and 8, this errs least.
 
 
 class _Pictures(quantization.CalibrationDataReader):

@@ -4,7 +4,7 @@ import pytest
 
 from facelab.geometry import crop, similarity
 from facelab.schemes import MIRRORED
-from facelab.training import augment, labelled_faces
+from facelab.training import augment, drawings, labelled_faces
 from facelab.training.recipes import detector
 
 
@@ -42,13 +42,21 @@ def test_the_mirror_table_fits_the_mean_labelled_face(data):
     assert nearest.tolist() == MIRRORED.tolist() == augment.mirror_table(mean / 4).tolist()
 
 
+def test_a_drawn_faces_box_holds_its_ink():
+    rng = np.random.default_rng(0)
+    for page, boxes in (drawings.page(rng) for _ in range(10)):
+        for left, top, right, bottom in boxes.round().astype(int):
+            middle = page[top + 10 : bottom - 10, left + 10 : right - 10]
+            assert middle.min() < 0.8 * middle.max()
+
+
 def test_cell_targets_lead_back_to_their_box():
     boxes = np.array([[50.0, 60, 63, 76], [120, 100, 200, 200], [10, 150, 40, 190]])
-    target, face_weight, background = detector.cell_targets(boxes, np.array([True, True, False]))
+    target, face_weight, background = detector.cell_targets(boxes, np.array([1, 0.5, 0]))
     decoded = set()
     for row, column in np.argwhere(face_weight):
         centre = (np.array([column, row]) + 0.5 + target[row, column, :2]) * 8
-        half = target[row, column, 2:] * 4
-        decoded.add(tuple(np.r_[centre - half, centre + half].round(2)))
-    assert decoded == {tuple(boxes[0]), tuple(boxes[1])}
+        half = target[row, column, 2:4] * 4
+        decoded.add(tuple(np.r_[centre - half, centre + half, target[row, column, 4]].round(2)))
+    assert decoded == {(*boxes[0], 1), (*boxes[1], 0.5)}
     assert background[170 // 8, 25 // 8] == 0 and background[0, 0] == 1

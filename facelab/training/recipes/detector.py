@@ -17,7 +17,7 @@ from facelab.detection.boxes import areas, around, centres, sides
 from facelab.detection.search import DEFAULT_THRESHOLD
 from facelab.geometry import PADDING_GREY, crop, similarity
 from facelab.io.images import read_image
-from facelab.training import augment, datasets, figures, scoring
+from facelab.training import augment, datasets, drawings, figures, scoring
 from facelab.training.datasets import Scene
 from facelab.training.networks import BACKBONE_CREDIT, DetectorNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
@@ -26,6 +26,8 @@ DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
 SIDE = 224
 CELLS = SIDE // cnn.STRIDE
 CELL_CENTRES = cnn.cell_centres(np.arange(CELLS))
+DRAWN_SHARE = 0.04
+DRAWN_SCORE = 0.55  # Times the IoU: a drawn face should rank above clutter, and below a real one.
 
 _cached_image = lru_cache(maxsize=4000)(read_image)
 
@@ -61,19 +63,21 @@ class DetectorRecipe(Recipe):
         if rng.random() < 0.25:
             tiles = [(0, 0, SIDE, SIDE)]
         picture = np.empty((SIDE, SIDE, 3), np.uint8)
-        all_boxes, all_counted = [], []
+        all_boxes, all_worth = [], []
         for left, top, right, bottom in tiles:
             size = (int(right - left), int(bottom - top))
-            picture[top:bottom, left:right], boxes, counted = _tile(scene, size, rng)
+            drawn = rng.random() < DRAWN_SHARE
+            source = _drawn_page(rng) if drawn else (_cached_image(scene.path), scene)
+            picture[top:bottom, left:right], boxes, counted = _tile(*source, size, rng)
             all_boxes.append(boxes + np.tile((left, top), 2))
-            all_counted.append(counted)
+            all_worth.append(counted * (DRAWN_SCORE if drawn else 1))
             scene = self.training[int(np.searchsorted(self.chances, rng.random()))]
-        return picture, *cell_targets(np.concatenate(all_boxes), np.concatenate(all_counted))
+        return picture, *cell_targets(np.concatenate(all_boxes), np.concatenate(all_worth))
 
     def draw(self, sample: Sample) -> Image:
         picture, target, face_weight, _ = sample
         rows, columns = np.nonzero(face_weight)
-        cells = target[rows, columns] * cnn.STRIDE
+        cells = target[rows, columns, :4] * cnn.STRIDE
         boxes = around(cnn.cell_centres(np.c_[columns, rows]) + cells[:, :2], cells[:, 2:])
         return figures.with_boxes(picture, figures.FACE_SIDE, (boxes, figures.GREEN))
 
@@ -82,11 +86,11 @@ class DetectorRecipe(Recipe):
         images, target, face_weight, background = batch
         output = network(images).permute(0, 2, 3, 1)  # (B, cells, cells, 5)
         logits, on_face = output[..., 0], face_weight > 0
-        predicted = output[on_face]
+        predicted, wanted = output[on_face], target[on_face]
         overlap, generalised = _overlaps(
-            predicted[:, 1:3], predicted[:, 3:].clamp(max=4).exp() * cnn.BASE_CELLS, target[on_face]
+            predicted[:, 1:3], predicted[:, 3:].clamp(max=4).exp() * cnn.BASE_CELLS, wanted
         )
-        quality = torch.zeros_like(logits).masked_scatter(on_face, overlap.detach())
+        quality = torch.zeros_like(logits).masked_scatter(on_face, overlap.detach() * wanted[:, 4])
         focal = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
         focal = focal * (logits.sigmoid() - quality).square() * (face_weight + background)
         box_loss = ((1 - generalised) * face_weight[on_face]).sum()
@@ -107,9 +111,14 @@ def _usable(scene: Scene) -> Floats:
     return scene.valid & (sides(scene.boxes)[:, 1] >= cnn.SMALLEST)
 
 
-def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:
+def _drawn_page(rng: Generator) -> tuple[Image, Scene]:
+    image, boxes = drawings.page(rng)
+    every = np.ones(len(boxes), bool)
+    return image, Scene(Path(), boxes, every, every)
+
+
+def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:
     """A random view of a scene, the boxes that show in it, and which of them must be found."""
-    image = _cached_image(scene.path)
     faces = scene.boxes[_usable(scene)]
     angle = rng.uniform(-1.1, 1.1) if rng.random() < 0.15 else rng.normal(0, 0.07)
     reach = np.full(4, np.inf)  # How far the photo extends left, up, right and down of the target.
@@ -139,7 +148,9 @@ def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floa
     view = augment.recolour(crop(image, matrix, size), rng)
     if scale < 1.2:  # An enlarged view is blurred enough.
         view = augment.degrade(view, rng, most_shrink=1.5)
-    if sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.04:
+    if rng.random() < 0.08 and sides(scene.boxes).max(initial=0) * scale > 24:
+        view = augment.reprint(view, rng)
+    elif sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.04:
         view = augment.sketch(view, rng)
     left, top, right, bottom = window.astype(int)
     tile = np.full_like(view, PADDING_GREY)
@@ -154,17 +165,18 @@ def _tile(scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floa
     return tile, shown[kept], counted[kept]
 
 
-def cell_targets(boxes: Floats, counted: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each cell: its face's offset and size in cells, its weight as a face, and as background.
+def cell_targets(boxes: Floats, worth: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each cell: its face's offset, size and worth, its weight as a face, and as background.
 
-    A face that isn't `counted` is neither: finding it is not wrong, and missing it isn't.
+    `worth` is the most that a face should score. One of no worth is neither face nor background:
+    finding it is not wrong, and missing it isn't.
     """
-    target = np.zeros((CELLS, CELLS, 4), np.float32)
+    target = np.zeros((CELLS, CELLS, 5), np.float32)
     face_weight = np.zeros((CELLS, CELLS), np.float32)
     background = np.ones((CELLS, CELLS), np.float32)
     order = np.argsort(-areas(boxes))  # Small faces win the cells that they share.
     for centre, side, wanted in zip(
-        centres(boxes)[order], sides(boxes)[order], counted[order], strict=True
+        centres(boxes)[order], sides(boxes)[order], worth[order], strict=True
     ):
         across, down = centre[0] - CELL_CENTRES, centre[1] - CELL_CENTRES[:, None]
         reach = np.maximum(side * (0.2 if wanted else 0.4), 0.9 * cnn.STRIDE)
@@ -174,14 +186,14 @@ def cell_targets(boxes: Floats, counted: Floats) -> tuple[Floats, Floats, Floats
             rows, columns = np.nonzero(near)
             target[rows, columns, 0] = across[columns] / cnn.STRIDE
             target[rows, columns, 1] = down[rows, 0] / cnn.STRIDE
-            target[rows, columns, 2:] = side / cnn.STRIDE
+            target[rows, columns, 2:] = (*(side / cnn.STRIDE), wanted)
             face_weight[near] = min(1, np.sqrt(3 / len(rows)))
     return target, face_weight, background
 
 
 def _overlaps(offset: Tensor, side: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     """IoU and generalised IoU (Rezatofighi et al., 2019) of matching rows."""
-    true_offset, true_side = target[:, :2], target[:, 2:]
+    true_offset, true_side = target[:, :2], target[:, 2:4]
     lows = torch.stack([offset - side / 2, true_offset - true_side / 2])
     highs = torch.stack([offset + side / 2, true_offset + true_side / 2])
     shared = (highs.amin(0) - lows.amax(0)).clamp(min=0).prod(-1)
