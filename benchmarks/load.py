@@ -13,7 +13,7 @@ from timing import server
 import facelab
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
-CLIENTS, REQUESTS, ROUNDS = 20, 500, 3
+CLIENTS, REQUESTS, ROUNDS = 20, 500, 6
 JOBS = ("detect", "landmarks", "nose", "caricature", "morph")
 
 

@@ -1,7 +1,9 @@
 """Server settings. The photos show faces, so the defaults keep them local and short-lived."""
 
+import ctypes
 import html
 import os
+import platform
 import secrets
 import signal
 import sys
@@ -16,6 +18,7 @@ from facelab.errors import FacelabError, InputError
 from facelab.ui import storage
 from facelab.ui.guard import Guard
 
+M_ARENA_MAX = -8  # From glibc's malloc.h.
 MAX_QUEUE = 64
 MAX_UPLOAD = "1gb"
 MAX_VISITORS = 300  # Whose tabs the server remembers. The longest idle one goes first.
@@ -56,10 +59,13 @@ class Lab(gr.Blocks):
         }
         return super().launch(*arguments, **settings | given)
 
-    async def preprocess_data(self, block_fn: Any, inputs: Any, *more: Any, **named: Any) -> Any:
-        """Gradio would download a file whose path is a URL."""
-        _check_uploaded(inputs)
-        return await super().preprocess_data(block_fn, inputs, *more, **named)
+    async def preprocess_data(
+        self, block_fn: Any, inputs: Any, state: Any, *more: Any, **named: Any
+    ) -> Any:
+        _check_uploaded(inputs)  # Gradio would download a file whose path is a URL.
+        # It keeps a copy of the page for each visitor, for deep links, which are closed.
+        getattr(state, "config_values", {}).clear()
+        return await super().preprocess_data(block_fn, inputs, state, *more, **named)
 
     async def process_api(self, *arguments: Any, **named: Any) -> dict[str, Any]:
         """An error that a visitor can cause is one message, without the server's folders."""
@@ -96,6 +102,9 @@ def serve(
     def admits(_name: str, given: str) -> bool:
         return secrets.compare_digest(given.encode(), str(password).encode())
 
+    if platform.libc_ver()[0] == "glibc":
+        # Else each worker thread gets a heap of its own, which stays as large as it ever was.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     # Hosts stop a server with these, and it must then clean up as it does after Ctrl+C.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:

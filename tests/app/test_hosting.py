@@ -166,8 +166,9 @@ def test_clients_at_once_get_their_own_results(address, tmp_path, hopper):
     assert np.ptp(noses + 3 * np.arange(20)) < 2
 
 
-def test_the_server_keeps_no_log_of_its_jobs(tmp_path):
+def test_the_server_keeps_no_log_of_jobs_and_no_copies_of_the_page(tmp_path):
     with Lab() as app:
+        gr.Markdown("A part of the page")
         gr.api(lambda: None, api_name="idle")
     client = connect(app.launch(prevent_thread_lock=True, quiet=True)[1], tmp_path)
     for _ in range(4):
@@ -176,6 +177,8 @@ def test_the_server_keeps_no_log_of_its_jobs(tmp_path):
     app.close()
     assert app._queue.events_recorded == 4 and len(app._queue.event_analytics) == 1
     assert not app._queue.cached_event_analytics_summary["functions"]
+    [visitor] = app.state_holder.session_data.values()
+    assert not visitor.config_values
 
 
 def test_a_long_morph_does_not_hold_up_a_detection(client):
