@@ -13,6 +13,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import PIL.Image
+from gradio import processing_utils
+from gradio.processing_utils import save_pil_to_cache
 from gradio.utils import get_upload_folder
 
 SWEEP_SECONDS, KEPT_SECONDS = 300, 3000
@@ -27,6 +30,7 @@ def folder() -> Path:
     _job_folder()
     atexit.register(delete_all)
     os.environ["GRADIO_TEMP_DIR"] = str(own)
+    processing_utils.save_pil_to_cache = _cache_picture
     return own
 
 
@@ -76,6 +80,13 @@ def sweep(own: Path, before: float, spared: Collection[Path] = ()) -> None:
             if path not in spared and path.lstat().st_mtime < before:
                 delete = shutil.rmtree if path in others else os.rmdir
                 (delete if path.is_dir() else os.unlink)(path)
+
+
+def _cache_picture(img: PIL.Image.Image, cache_dir: str, *more: str, **named: str) -> str:
+    """Gradio would rewrite an equal picture's file in place, while a browser is fetching it."""
+    with scratch() as own:
+        whole = save_pil_to_cache(img, own, *more, **named)
+        return processing_utils.save_file_to_cache(whole, cache_dir)
 
 
 @cache

@@ -181,6 +181,18 @@ def test_the_server_keeps_no_log_of_jobs_and_no_copies_of_the_page(tmp_path):
     assert not visitor.config_values
 
 
+def test_a_picture_that_is_shown_again_stays_whole_for_its_reader():
+    noise = np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)
+    with Lab():
+        output = gr.Image(format="jpeg")
+    path = Path(output.postprocess(noise).path)
+    whole = path.read_bytes()
+    with ThreadPoolExecutor(1) as pool:
+        again = pool.submit(lambda: [output.postprocess(noise) for _ in range(100)])
+        while not again.done():
+            assert path.read_bytes() == whole
+
+
 def test_a_long_morph_does_not_hold_up_a_detection(client):
     long = client.submit(PAIR, 150, "1400x1400", api_name="/morph")
     while long.status().code.name not in ("PROCESSING", "FINISHED"):
