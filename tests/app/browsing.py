@@ -7,14 +7,24 @@ import PIL.Image
 
 import facelab
 
+NOTE_CLICKS = """() => {
+  window.clicked = [];
+  const note = ({ target }) => clicked.push(target.closest("button")?.textContent.trim());
+  document.addEventListener("click", note, true);
+}"""
+
 
 def upload(page, element, path):
     page.locator(f"#{element} input[type=file]").first.set_input_files(path)
 
 
 def download(page, label, folder):
+    """Two quick changes run a job twice, and its buttons may grey out again under the click."""
+    button = page.get_by_role("button", name=label, exact=True)
+    page.evaluate(NOTE_CLICKS)
     with page.expect_download(timeout=60_000) as started:
-        page.get_by_role("button", name=label, exact=True).click(timeout=60_000)
+        while label not in page.evaluate("window.clicked"):
+            button.click(timeout=60_000)
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
     return path
