@@ -37,7 +37,7 @@ def build_app(*own_models: Path) -> Lab:
     with Lab() as app:
         gr.Markdown("# facelab\nFind faces and their landmarks; morph, average and analyse them.")
         shared = populations.Shared()
-        with gr.Tabs() as tabs:
+        with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Face detection"):
                 detection_tab.build()
             with gr.Tab("Nose"):

@@ -189,3 +189,5 @@ def test_a_phone_needs_no_sideways_scrolling(visit, tab):
     page.locator(".gallery-item img:visible").first.click()
     expect(page.locator(".status:visible").first).to_contain_text("Found")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    for name in ("Face detection", "Average and transform", "Batch"):
+        expect(page.get_by_role("tab", name=name)).to_be_visible()
