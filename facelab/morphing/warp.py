@@ -60,14 +60,20 @@ class Transition:
         buffer = np.empty((*grid.shape[1:], 4), result.dtype)
         for rows, places in runs.bands(self.size):
             mix, sampled = result[rows], buffer[: places.shape[1]]
-            cv2.cvtColor(_sample(self.padded[far], places, sampled), cv2.COLOR_RGBA2RGB, dst=mix)
+            cv2.cvtColor(self._band(far, rows, places, sampled), cv2.COLOR_RGBA2RGB, dst=mix)
             for own, place, origin in zip(
                 grid[:, : len(mix)], places, (0, rows.start), strict=True
             ):
                 cv2.addWeighted(own, stretch, place, 1 - stretch, origin * stretch, dst=place)
-            near = cv2.cvtColor(_sample(self.padded[1 - far], places, sampled), cv2.COLOR_RGBA2RGB)
+            near = cv2.cvtColor(self._band(1 - far, rows, places, sampled), cv2.COLOR_RGBA2RGB)
             cv2.addWeighted(mix, shares[far], near, shares[1 - far], 0, dst=mix)
         return result
+
+    def _band(self, photo: int, rows: slice, places: Floats, out: Image) -> Image:
+        # Most places lie in the band's own rows. Reading those in order brings them into the
+        # cache, in less time than the scattered reads of `cv2.remap` would wait for them.
+        cv2.countNonZero(self.padded[photo][rows].reshape(len(out), -1))
+        return _sample(self.padded[photo], places, out)
 
 
 def warp(image: Image, source: Floats, target: Floats) -> Image:
