@@ -21,7 +21,7 @@ SETTLED = 0.12  # A crop that would move by less than this share of its side is 
 STILL = 0.05  # The same, from one frame of a video to the next.
 # Expected errors, as shares of the crop's side.
 CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
-HALF_CONFIDENT = 0.02  # Validation faces then have an NME of about 6, twice the usual.
+HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
 GUIDE_WEIGHT = 0.3
