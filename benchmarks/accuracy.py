@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from facelab import checkpoint
-from facelab.detection import MODELS, detector_path, load_detector
+from facelab.core.schemes import NOSE_POINT
 from facelab.io.files import write_text
-from facelab.keypoints import NOSE_MODELS, head, model_path
-from facelab.keypoints.model import load
-from facelab.schemes import NOSE_POINT
-from facelab.training import datasets, labelled_faces, scoring
+from facelab.models import checkpoint
+from facelab.models.detection import MODELS, detector_path, load_detector
+from facelab.models.keypoints import NOSE_MODELS, head, model_path
+from facelab.models.keypoints.model import load
+from facelab.training.data import datasets, labelled_faces
+from facelab.training.evaluation import scoring
 from facelab.training.recipes.head import DEFAULTS, DataLondon
 
 Scores = Iterator[tuple[Path, dict[str, float]]]  # Each with its checkpoint.

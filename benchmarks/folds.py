@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import facelab
-from facelab.geometry import apply, fit_similarity
-from facelab.morphing.mesh import Mesh, build_mesh, delaunay_mesh
-from facelab.training import labelled_faces
+from facelab.core.geometry import apply, fit_similarity
+from facelab.training.data import labelled_faces
+from facelab.warps.mesh import Mesh, build_mesh, delaunay_mesh
 
 PAIRS = 1000
 FACE_WIDTH, CANVAS = 400, (1024, 1024)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import facelab
-from facelab.training.datasets import images_in
+from facelab.training.data.datasets import images_in
 
 RAISED_HANDS = "35-6f.jpg"
 

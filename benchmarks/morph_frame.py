@@ -8,9 +8,9 @@ import numpy as np
 from timing import median_seconds
 
 import facelab
-from facelab.arrays import Floats, Image
-from facelab.morphing.mesh import Mesh, build_mesh
+from facelab.core.arrays import Floats, Image
 from facelab.ui.photos import ASTRONAUT, HOPPER
+from facelab.warps.mesh import Mesh, build_mesh
 
 FRAMES = 43
 

@@ -17,9 +17,10 @@ from morph_frame import frame_times
 from timing import median_seconds
 
 import facelab
-from facelab.arrays import Floats, Image
-from facelab.training import datasets, labelled_faces, scoring
-from facelab.training.metrics import nme
+from facelab.core.arrays import Floats, Image
+from facelab.training.data import datasets, labelled_faces
+from facelab.training.evaluation import scoring
+from facelab.training.evaluation.metrics import nme
 
 PACKAGES = ("dlib-bin", "mediapipe==0.10.14")
 # YuNet's model is in no package. Beside the same peers, it took this share of dlib's time.

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 import facelab
-from facelab.arrays import Image
+from facelab.core.arrays import Image
 from facelab.ui.photos import HOPPER
 
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 import facelab
-from facelab.arrays import Floats, Image, size_of
-from facelab.geometry import shrunk
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.geometry import shrunk
 
 FRAMES, STILL = 40, 10
 SEED = 0

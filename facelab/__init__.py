@@ -1,21 +1,21 @@
 """facelab: face detection, landmarks, morphs, mean faces and PCA."""
 
-from facelab.alignment import align
-from facelab.batches import batch
-from facelab.detection import detect
-from facelab.drawing import draw_faces
-from facelab.errors import CheckpointError, FacelabError, InputError, NoFaceError, OutputError
-from facelab.face import Face
+from facelab.core.errors import CheckpointError, FacelabError, InputError, NoFaceError, OutputError
+from facelab.core.face import Face
+from facelab.io.batches import batch
 from facelab.io.images import read_image, write_image
 from facelab.io.points import read_points, write_points
 from facelab.io.video import write_frames, write_video
-from facelab.keypoints import landmarks, nose
-from facelab.keypoints.competition import predict_list
-from facelab.keypoints.tracking import Tracker, track
-from facelab.morphing.export import contact_strip
-from facelab.morphing.sequence import Morph, midway, morph
+from facelab.models.detection import detect
+from facelab.models.keypoints import landmarks, nose
+from facelab.models.keypoints.competition import predict_list
+from facelab.models.tracking import Tracker, track
+from facelab.ops.alignment import align
+from facelab.ops.morphing.export import contact_strip
+from facelab.ops.morphing.sequence import Morph, midway, morph
 from facelab.population import Population, caricature, transform
 from facelab.population.building import average
+from facelab.viz.drawing import draw_faces
 
 __version__ = "0.1.0"
 

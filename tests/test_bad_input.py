@@ -13,7 +13,7 @@ import PIL.Image
 import pytest
 
 import facelab
-from facelab import limits
+from facelab.core import limits
 
 
 def png_that_claims(width, height):

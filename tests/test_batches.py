@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab import limits
-from facelab.batches import Pair, read_pairs
+from facelab.core import limits
 from facelab.io import archives
-from facelab.training.labelled_faces import own_faces
+from facelab.io.batches import Pair, read_pairs
+from facelab.training.data.labelled_faces import own_faces
 
 
 @pytest.fixture

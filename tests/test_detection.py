@@ -6,8 +6,8 @@ import pytest
 import skimage.data
 
 import facelab
-from facelab.detection import cnn
-from facelab.detection.boxes import iou, suppress
+from facelab.core.boxes import iou, suppress
+from facelab.models.detection import cnn
 
 # Model-labelled: forehead to chin, and cheek to cheek.
 ASTRONAUT_BOX = np.array([178.0, 62, 272, 178])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facelab.geometry import PADDING_GREY, apply, crop, resize, resizing, similarity
+from facelab.core.geometry import PADDING_GREY, apply, crop, resize, resizing, similarity
 
 
 def blob(size, centre, sigma):

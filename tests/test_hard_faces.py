@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.training import labelled_faces
-from facelab.training.metrics import nme
+from facelab.training.data import labelled_faces
+from facelab.training.evaluation.metrics import nme
 
 
 def turned_points(points, image, quarters):

@@ -9,9 +9,9 @@ import pytest
 import skimage.data
 
 import facelab
-from facelab.detection import detector_path, hog, load_detector, sliding_window
-from facelab.detection.boxes import iou
-from facelab.detection.heat_map import heat_map
+from facelab.core.boxes import iou
+from facelab.models.detection import detector_path, hog, load_detector, sliding_window
+from facelab.models.detection.heat_map import heat_map
 
 both = pytest.mark.parametrize("model", ["hog-svm", "hog-mlp"])
 

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.schemes import MIRRORED
-from facelab.training import labelled_faces
-from facelab.training.metrics import nme
+from facelab.core.schemes import MIRRORED
+from facelab.training.data import labelled_faces
+from facelab.training.evaluation.metrics import nme
 
 
 def points_of(image):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.geometry import apply, fit_similarity, spread
-from facelab.morphing.mesh import build_mesh, delaunay_mesh
-from facelab.training import labelled_faces
+from facelab.core.geometry import apply, fit_similarity, spread
+from facelab.training.data import labelled_faces
+from facelab.warps.mesh import build_mesh, delaunay_mesh
 
 
 def areas(mesh, amount):

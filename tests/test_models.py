@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab import checkpoint
-from facelab.geometry import apply, crop, similarity
+from facelab.core.geometry import apply, crop, similarity
+from facelab.models import checkpoint
 
 LIST = """<?xml version='1.0' encoding='ISO-8859-1'?>
 <?xml-stylesheet type='text/xsl' href='image_metadata_stylesheet.xsl'?>

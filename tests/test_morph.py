@@ -6,8 +6,8 @@ import pytest
 from skimage.transform import AffineTransform
 
 import facelab
-from facelab.morphing.mesh import build_mesh
-from facelab.morphing.warp import Transition
+from facelab.warps.mesh import build_mesh
+from facelab.warps.piecewise import Transition
 
 
 def random_case(seed):

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import facelab
-from facelab import checkpoint
-from facelab.keypoints import NOSE_MODELS
+from facelab.models import checkpoint
+from facelab.models.keypoints import NOSE_MODELS
 
 
 def test_the_api_loads_no_heavy_library(tmp_path):

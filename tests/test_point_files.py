@@ -5,7 +5,7 @@ import PIL.Image
 import pytest
 
 import facelab
-from facelab.schemes import eye_centres
+from facelab.core.schemes import eye_centres
 
 CLEAN = "version: 1\nn_points: 2\n{\n1 1\n11.5 21\n}\n"
 

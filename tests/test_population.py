@@ -8,8 +8,9 @@ import pytest
 from sklearn.decomposition import PCA
 
 import facelab
-from facelab import Population, checkpoint
-from facelab.geometry import apply, crop, fit_similarity, similarity, spread
+from facelab import Population
+from facelab.core.geometry import apply, crop, fit_similarity, similarity, spread
+from facelab.models import checkpoint
 from facelab.population import SHIPPED, pca
 from facelab.population.labels import read_labels
 

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab import checkpoint
-from facelab.detection import load_detector
-from facelab.keypoints import model_path
-from facelab.keypoints.model import load
-from facelab.schemes import HEAD_FROM_LONDON
-from facelab.training import datasets, labelled_faces, scoring
+from facelab.core.schemes import HEAD_FROM_LONDON
+from facelab.models import checkpoint
+from facelab.models.detection import load_detector
+from facelab.models.keypoints import model_path
+from facelab.models.keypoints.model import load
+from facelab.training.data import datasets, labelled_faces
+from facelab.training.evaluation import scoring
 
 
 def recorded(name):

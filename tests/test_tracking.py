@@ -11,7 +11,7 @@ import pytest
 
 import facelab
 from facelab.io.clips import Clip
-from facelab.training.metrics import nme
+from facelab.training.evaluation.metrics import nme
 
 
 def moved(image, x, y=0.0):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from facelab.training import command
-from facelab.training.compare import compare
+from facelab.training.evaluation.compare import compare
 
 if __name__ == "__main__":
     parser = command.plain_parser(__doc__)

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from facelab.detection import MODELS
+from facelab.models.detection import MODELS
 from facelab.training import command
 from facelab.training.hog.recipe import HogData, HogRun, HogSettings
 

@@ -9,7 +9,7 @@ import typer
 
 from facelab.cli import components, faces, morphs, populations
 from facelab.cli.common import tell
-from facelab.errors import FacelabError
+from facelab.core.errors import FacelabError
 
 app = typer.Typer(
     help="Face detection, landmarks, morphs, mean faces and PCA.",

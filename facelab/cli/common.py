@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from facelab.batches import attempts
-from facelab.errors import FacelabError, InputError
+from facelab.core.errors import FacelabError, InputError
+from facelab.core.parallel import Item, Result
+from facelab.io.batches import attempts
 from facelab.io.video import frames_in
-from facelab.parallel import Item, Result
 
 Photos = Annotated[list[Path], typer.Argument(metavar="PHOTO...", help="Image files or folders.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing outputs.")]

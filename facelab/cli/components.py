@@ -10,9 +10,9 @@ import typer
 import facelab
 from facelab.cli.common import FaceNumber, Force, is_folder, protect, shown, tell
 from facelab.cli.populations import Photo, Picture, PointFile, Source, opened, write_picture
-from facelab.drawing import tiled
-from facelab.errors import InputError
+from facelab.core.errors import InputError
 from facelab.population import DEFAULT, Population
+from facelab.viz.drawing import tiled
 
 app = typer.Typer()
 pca_app = typer.Typer(help="Eigenfaces and shape modes.", rich_markup_mode=None)

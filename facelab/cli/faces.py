@@ -8,8 +8,6 @@ import numpy as np
 import typer
 
 import facelab
-from facelab import alignment, batches, detection, options
-from facelab.arrays import Floats, Image, size_of
 from facelab.cli import videos
 from facelab.cli.common import (
     Batch,
@@ -23,15 +21,19 @@ from facelab.cli.common import (
     shown,
     tell,
 )
-from facelab.errors import FacelabError, InputError
-from facelab.face import Face, count_in_words, fit_warning
-from facelab.io import results
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.errors import FacelabError, InputError
+from facelab.core.face import Face, count_in_words, fit_warning
+from facelab.io import batches, results
 from facelab.io.clips import is_video
 from facelab.io.images import check_writable
 from facelab.io.points import ONE_FACE_SUFFIXES, point_file_of
-from facelab.keypoints import DEFAULT_MODEL, MODELS
-from facelab.keypoints.tracking import VIDEO_MODEL, Tracker
-from facelab.subjects import Subject, find_subject
+from facelab.models import detection
+from facelab.models.keypoints import DEFAULT_MODEL, MODELS
+from facelab.models.tracking import VIDEO_MODEL, Tracker
+from facelab.ops import alignment
+from facelab.ops.subjects import Subject, find_subject
 
 app = typer.Typer()
 

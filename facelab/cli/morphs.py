@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from facelab import batches, options
 from facelab.cli.common import Batch, Force, from_zero, is_folder, protect, shown, tell
-from facelab.errors import InputError
-from facelab.io import video
+from facelab.core import options
+from facelab.core.errors import InputError
+from facelab.io import batches, video
 from facelab.io.images import WRITABLE_SUFFIXES
 from facelab.io.points import point_file_of
-from facelab.morphing import export
-from facelab.morphing.sequence import Morph
-from facelab.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
+from facelab.ops.morphing import export
+from facelab.ops.morphing.sequence import Morph
+from facelab.ops.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
 
 app = typer.Typer()
 

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 import facelab
-from facelab import options
-from facelab.arrays import Floats, Image
-from facelab.batches import find_photos
 from facelab.cli.common import FaceNumber, Force, from_zero, is_folder, protect, shown, tell
-from facelab.errors import InputError
+from facelab.core import options
+from facelab.core.arrays import Floats, Image
+from facelab.core.errors import InputError
+from facelab.io.batches import find_photos
 from facelab.io.images import check_writable
 from facelab.population import DEFAULT, Population, building
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from facelab.cli.common import folder_formats, is_folder, protect, shown, tell
 from facelab.io import tracks
 from facelab.io.clips import Clip
-from facelab.keypoints.tracking import Tracker
+from facelab.models.tracking import Tracker
 
 
 def track(

@@ -5,8 +5,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from facelab import limits
-from facelab.errors import InputError
+from facelab.core import limits
+from facelab.core.errors import InputError
 
 
 def check_limits(archive: zipfile.ZipFile, name: str) -> None:

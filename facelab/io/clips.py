@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from facelab import limits
-from facelab.arrays import Image
-from facelab.errors import InputError
+from facelab.core import limits
+from facelab.core.arrays import Image
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike
 from facelab.io.video import DEFAULT_FPS, MAX_FPS
 

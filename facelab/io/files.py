@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from facelab import limits
-from facelab.errors import InputError, OutputError
+from facelab.core import limits
+from facelab.core.errors import InputError, OutputError
 
 PathLike = str | os.PathLike[str]
 

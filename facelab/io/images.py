@@ -13,9 +13,9 @@ import PIL.Image
 import pillow_heif
 from PIL import ExifTags, ImageCms, ImageOps
 
-from facelab import limits
-from facelab.arrays import Image
-from facelab.errors import InputError, OutputError
+from facelab.core import limits
+from facelab.core.arrays import Image
+from facelab.core.errors import InputError, OutputError
 from facelab.io.files import PathLike, replacing
 
 ImageLike = Image | PIL.Image.Image | PathLike

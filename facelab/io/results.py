@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from facelab.arrays import Image, Size
-from facelab.drawing import draw_faces
-from facelab.errors import InputError
-from facelab.face import Face
+from facelab.core.arrays import Image, Size
+from facelab.core.errors import InputError
+from facelab.core.face import Face
 from facelab.io.files import write_text
 from facelab.io.images import WRITABLE_SUFFIXES, write_image
 from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, write_points
 from facelab.io.points.tables import FORMAT_VERSION
+from facelab.viz.drawing import draw_faces
 
 LIST_SUFFIXES = (".json", ".csv", ".xml")  # These can hold many photos.
 SUFFIXES = (*LIST_SUFFIXES, *ONE_FACE_SUFFIXES, *WRITABLE_SUFFIXES)

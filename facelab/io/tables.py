@@ -3,7 +3,7 @@
 import csv
 import io
 
-from facelab.errors import InputError
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike, read_text
 
 Row = tuple[int, list[str]]  # With its line number.

@@ -6,15 +6,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from facelab.arrays import Image, size_of
-from facelab.drawing import draw_faces
-from facelab.errors import InputError
-from facelab.face import Face
+from facelab.core.arrays import Image, size_of
+from facelab.core.errors import InputError
+from facelab.core.face import Face
 from facelab.io import results
 from facelab.io.clips import Clip
 from facelab.io.files import replacing
 from facelab.io.points.tables import FORMAT_VERSION
 from facelab.io.video import write_video
+from facelab.viz.drawing import draw_faces
 
 SUFFIXES = (".mp4", ".json", ".csv")
 

@@ -12,12 +12,12 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from facelab import limits, options
-from facelab.arrays import Image, Size, size_of
-from facelab.errors import InputError, OutputError
+from facelab.core import limits, options
+from facelab.core.arrays import Image, Size, size_of
+from facelab.core.errors import InputError, OutputError
+from facelab.core.parallel import in_order
 from facelab.io.files import PathLike, replacing
 from facelab.io.images import ImageLike, encode_image, with_alpha_kept
-from facelab.parallel import in_order
 
 SUFFIXES = (".mp4", ".gif", ".webp")
 DEFAULT_FPS = 30

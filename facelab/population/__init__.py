@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from facelab import checkpoint
-from facelab.arrays import Image
-from facelab.errors import InputError
+from facelab.core.arrays import Image
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike
+from facelab.models import checkpoint
 from facelab.population import building, charts, modes, storage, transforms
 from facelab.population.members import Groups, Photos, Points, Progress, Tell, quietly, warn
 from facelab.population.statistics import Statistics

@@ -8,13 +8,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facelab import alignment, options
-from facelab.arrays import Floats, Image, Size
-from facelab.errors import InputError
-from facelab.geometry import apply, corners, crop, resize, scaled_size, similarity
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, Size
+from facelab.core.errors import InputError
+from facelab.core.geometry import apply, corners, crop, resize, scaled_size, similarity
+from facelab.core.parallel import in_order
 from facelab.io.images import read_image
-from facelab.morphing import face_region
-from facelab.parallel import in_order
+from facelab.ops import alignment, face_region
 from facelab.population import pca
 from facelab.population.members import (
     Groups,

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from facelab.arrays import Floats, Image, as_points
+from facelab.core.arrays import Floats, Image, as_points
 from facelab.population.statistics import Statistics
 
 MOST_COLOURS = 10
 
 
 def variance_plot(population: Statistics, kind: str = "colour") -> Image:
-    from facelab import plots  # matplotlib is slow to import.
+    from facelab.viz import plots  # matplotlib is slow to import.
 
     shares = 100 * population.pca(kind).shares[:30]
     numbers = np.arange(1, len(shares) + 1)
@@ -26,7 +26,7 @@ def scatter_plot(
     population: Statistics, kind: str = "colour", scores: Floats | None = None
 ) -> Image:
     """The members on the first two components, and a star for a photo's `scores` from `project`."""
-    from facelab import plots
+    from facelab.viz import plots
 
     places = population.pca(kind, 2).scores[:, :2]
     figure, [panel] = plots.new_chart(height=4.4)

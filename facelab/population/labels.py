@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
-from facelab.errors import InputError
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike
 from facelab.io.images import READABLE_SUFFIXES
 from facelab.io.tables import Row, number, read_rows

@@ -10,15 +10,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from facelab import options
-from facelab.batches import attempts, find_photos
-from facelab.errors import FacelabError, InputError
+from facelab.core import options
+from facelab.core.errors import FacelabError, InputError
 from facelab.io import archives
+from facelab.io.batches import attempts, find_photos
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, name_of, read_image, write_image
 from facelab.io.points import point_file_of
+from facelab.ops.subjects import PointsLike, Subject, check_same_count, find_subject
 from facelab.population.labels import read_labels
-from facelab.subjects import PointsLike, Subject, check_same_count, find_subject
 
 MOST_GROUPS = 64
 

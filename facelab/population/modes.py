@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import cv2
 import numpy as np
 
-from facelab import options
-from facelab.arrays import Floats, Image, size_of
-from facelab.drawing import draw_dots, draw_line
-from facelab.errors import InputError
-from facelab.geometry import apply, crop, similarity
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.errors import InputError
+from facelab.core.geometry import apply, crop, similarity
+from facelab.core.schemes import OUTLINES, outlines_of
 from facelab.io.images import ImageLike, read_image
-from facelab.morphing import face_region
+from facelab.ops import face_region
+from facelab.ops.subjects import PointsLike
 from facelab.population.building import face_values, raw_shape
 from facelab.population.statistics import (
     SHAPE_KINDS,
@@ -22,8 +23,7 @@ from facelab.population.statistics import (
     unaligned,
     value_channel,
 )
-from facelab.schemes import OUTLINES, outlines_of
-from facelab.subjects import PointsLike
+from facelab.viz.drawing import draw_dots, draw_line
 
 MOST_DEVIATIONS = 10
 RANDOM_COMPONENTS = 30

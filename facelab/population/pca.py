@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelab.arrays import Floats
+from facelab.core.arrays import Floats
 
 VALUES_AT_ONCE = 4_000_000
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from facelab import checkpoint
-from facelab.arrays import Floats
-from facelab.geometry import apply, fit_similarity
+from facelab.core.arrays import Floats
+from facelab.core.geometry import apply, fit_similarity
+from facelab.models import checkpoint
 
 CHECKPOINT = "head-turns.json"
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from facelab import options
-from facelab.arrays import Floats, Image, Size, size_of
-from facelab.errors import InputError
-from facelab.geometry import apply, corners, crop, fit_similarity, similarity
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, Size, size_of
+from facelab.core.errors import InputError
+from facelab.core.geometry import apply, corners, crop, fit_similarity, similarity
+from facelab.core.schemes import HEAD_POINT_COUNT
 from facelab.io.images import ImageLike
-from facelab.keypoints import landmarks
-from facelab.keypoints.head import core_of
-from facelab.morphing.face_region import window_around
-from facelab.morphing.warp import warp
+from facelab.models.keypoints import landmarks
+from facelab.models.keypoints.head import core_of
+from facelab.ops.face_region import window_around
+from facelab.ops.subjects import PointsLike, find_subject
 from facelab.population.pca import Pca
-from facelab.schemes import HEAD_POINT_COUNT
-from facelab.subjects import PointsLike, find_subject
+from facelab.warps.piecewise import warp
 
 TEXTURE_KINDS, SHAPE_KINDS = ("colour", "classic"), ("procrustes", "raw")
 

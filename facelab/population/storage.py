@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from facelab.errors import InputError
+from facelab.core.errors import InputError
 from facelab.io import archives
 from facelab.io.files import PathLike, replacing
 from facelab.population.pca import Pca

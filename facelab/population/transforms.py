@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from facelab import options
-from facelab.arrays import Floats, Image, size_of
-from facelab.geometry import apply
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.geometry import apply
+from facelab.core.schemes import POINT_COUNT
 from facelab.io.images import ImageLike
-from facelab.keypoints.head import starts_with_face
-from facelab.morphing import face_region
-from facelab.morphing.warp import warp
+from facelab.models.keypoints.head import starts_with_face
+from facelab.ops import face_region
+from facelab.ops.subjects import PointsLike
 from facelab.population.pose import posed_like
 from facelab.population.statistics import Statistics, fit_core, in_shape
-from facelab.schemes import POINT_COUNT
-from facelab.subjects import PointsLike
+from facelab.warps.piecewise import warp
 
 MOST_AMOUNT = 5
 STILL_ABOVE = 0.4  # Of the way from the brows to the hairline, the forehead doesn't move.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from facelab.errors import FacelabError
+from facelab.core.errors import FacelabError
 from facelab.training.export import export
 from facelab.training.loop import Run
 from facelab.training.recipe import Recipe, Settings

@@ -9,11 +9,11 @@ import torch
 from onnx import helper, numpy_helper
 from torch import nn
 
-from facelab import checkpoint
-from facelab.arrays import Image
-from facelab.errors import CheckpointError
+from facelab.core.arrays import Image
+from facelab.core.errors import CheckpointError
 from facelab.io.files import replacing
-from facelab.training import report
+from facelab.models import checkpoint
+from facelab.training.evaluation import report
 from facelab.training.loop import Run, as_network
 from facelab.training.quantising import quantise
 

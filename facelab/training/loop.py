@@ -15,13 +15,13 @@ from rich.progress import Progress, TimeElapsedColumn
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader, Dataset
 
-from facelab.arrays import Floats, Image
-from facelab.checkpoint import Network
-from facelab.errors import InputError
+from facelab.core.arrays import Floats, Image
+from facelab.core.errors import InputError
 from facelab.io.files import replacing
+from facelab.models.checkpoint import Network
+from facelab.training.networks.warm_start import take_weights
 from facelab.training.optimizer import Optimizer
 from facelab.training.recipe import Recipe, Settings
-from facelab.training.warm_start import take_weights
 
 STATE_VERSION = 1
 SAVE_SECONDS = 60

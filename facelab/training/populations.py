@@ -8,15 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from facelab import alignment, checkpoint
-from facelab.arrays import Floats
-from facelab.geometry import apply, fit_similarity
+from facelab.core.arrays import Floats
+from facelab.core.geometry import apply, fit_similarity
+from facelab.core.schemes import MIRRORED
 from facelab.io.files import write_text
 from facelab.io.tables import read_rows
+from facelab.models import checkpoint
+from facelab.ops import alignment
 from facelab.population import SHIPPED, Population, pca, pose
-from facelab.schemes import MIRRORED
-from facelab.training import labelled_faces
-from facelab.training.datasets import images_in
+from facelab.training.data import labelled_faces
+from facelab.training.data.datasets import images_in
 
 PREDICTED = "The points are model-labelled, so it is for non-commercial research only"
 

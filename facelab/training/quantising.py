@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnxruntime import quantization
 
-from facelab.arrays import Image
+from facelab.core.arrays import Image
 
 BATCH = 4  # A range is the mean of the batches' extremes. Of 1, 2, 4 and 8, this errs least.
 

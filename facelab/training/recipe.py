@@ -11,8 +11,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from facelab.arrays import Image
-from facelab.checkpoint import Network
+from facelab.core.arrays import Image
+from facelab.models.checkpoint import Network
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,15 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import alignment, batches, limits, options
-from facelab.arrays import Size, size_of
-from facelab.errors import FacelabError, InputError
-from facelab.face import fit_warning
-from facelab.io import archives, points, results
+from facelab.core import limits, options
+from facelab.core.arrays import Size, size_of
+from facelab.core.errors import FacelabError, InputError
+from facelab.core.face import fit_warning
+from facelab.io import archives, batches, points, results
 from facelab.io.video import DEFAULT_MAX_SIDE
-from facelab.morphing import export
-from facelab.subjects import find_subject
+from facelab.ops import alignment
+from facelab.ops.morphing import export
+from facelab.ops.subjects import find_subject
 from facelab.ui import bounds, storage
 from facelab.ui.photos import Upload, gather
 from facelab.ui.status import listing, note, problem, status_line

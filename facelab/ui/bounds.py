@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from facelab import limits, options
-from facelab.arrays import Size
-from facelab.errors import InputError
+from facelab.core import limits, options
+from facelab.core.arrays import Size
+from facelab.core.errors import InputError
 
 SIDE = 4096
 LEAST_MIN_FACE = 12

@@ -6,9 +6,9 @@ from typing import Any
 
 import gradio as gr
 
-from facelab.arrays import Image
-from facelab.drawing import close_up, draw_faces
-from facelab.face import Face, count_in_words
+from facelab.core.arrays import Image
+from facelab.core.face import Face, count_in_words
+from facelab.viz.drawing import close_up, draw_faces
 
 SIDE = 900
 

@@ -9,13 +9,14 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import checkpoint, options
-from facelab.arrays import Image
-from facelab.detection import MODELS, detector_path, hog, load_detector, sliding_window
-from facelab.detection.heat_map import heat_map
-from facelab.detection.search import DEFAULT_THRESHOLD
-from facelab.errors import FacelabError
-from facelab.face import Face
+from facelab.core import options
+from facelab.core.arrays import Image
+from facelab.core.errors import FacelabError
+from facelab.core.face import Face
+from facelab.models import checkpoint
+from facelab.models.detection import MODELS, detector_path, hog, load_detector, sliding_window
+from facelab.models.detection.heat_map import heat_map
+from facelab.models.detection.search import DEFAULT_THRESHOLD
 from facelab.ui import bounds
 from facelab.ui.comparison import Answer, comparison_gallery, side_by_side, timed
 from facelab.ui.face_panel import PANEL_HEIGHT, PREVIEW_SIDE, FacePanel, Updates, overlay_image
@@ -149,7 +150,7 @@ def _build_insights(photo: gr.Image, model: gr.Radio, size: gr.Slider) -> None:
 
 @cache
 def _template_and_curves() -> tuple[Image, Image]:
-    from facelab import plots  # matplotlib is slow to import, and the app starts without it.
+    from facelab.viz import plots  # matplotlib is slow to import, and the app starts without it.
 
     panels: dict[str, dict[str, plots.Curve]] = {}
     for name in MODELS:

@@ -9,14 +9,16 @@ import gradio as gr
 from gradio import FileData
 
 import facelab
-from facelab import keypoints, options
-from facelab.arrays import Image, Size, size_of
-from facelab.errors import InputError
-from facelab.face import Face
+from facelab.core import options
+from facelab.core.arrays import Image, Size, size_of
+from facelab.core.errors import InputError
+from facelab.core.face import Face
 from facelab.io import results
 from facelab.io.images import images_under
 from facelab.io.video import DEFAULT_MAX_SIDE
-from facelab.morphing import export
+from facelab.models import keypoints
+from facelab.ops import alignment
+from facelab.ops.morphing import export
 from facelab.ui import bounds, storage, video_tab
 from facelab.ui.photos import gather, upload_name, upload_path
 
@@ -66,7 +68,7 @@ def morph(
 
 def average(photos: list[FileData], size: str = "") -> FileData:
     """The mean face of photos, or of zips of them. Photos without a face are skipped."""
-    canvas: Size = bounds.size(size) or facelab.alignment.DEFAULT_SIZE
+    canvas: Size = bounds.size(size) or alignment.DEFAULT_SIZE
 
     def warn(message: str) -> None:
         gr.Warning(html.escape(storage.without_folders(message), quote=False))

@@ -6,14 +6,14 @@ from typing import Any
 
 import gradio as gr
 
-from facelab.arrays import Image, size_of
-from facelab.drawing import close_up, draw_faces
-from facelab.errors import FacelabError
-from facelab.face import Face, count_in_words, fit_warning
+from facelab.core.arrays import Image, size_of
+from facelab.core.errors import FacelabError
+from facelab.core.face import Face, count_in_words, fit_warning
 from facelab.io.results import Result, write_result
 from facelab.ui import storage
 from facelab.ui.photos import Upload, read_upload, upload_name
 from facelab.ui.status import note, problem, status_line
+from facelab.viz.drawing import close_up, draw_faces
 
 PANEL_HEIGHT = 440
 PREVIEW_SIDE = 1200

@@ -8,11 +8,11 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import options
-from facelab.arrays import Image
-from facelab.errors import FacelabError
-from facelab.face import Face
-from facelab.keypoints.model import load
+from facelab.core import options
+from facelab.core.arrays import Image
+from facelab.core.errors import FacelabError
+from facelab.core.face import Face
+from facelab.models.keypoints.model import load
 from facelab.ui.comparison import comparison_gallery, side_by_side, timed
 from facelab.ui.face_panel import PANEL_HEIGHT, FacePanel, Updates
 from facelab.ui.model_notes import model_notes

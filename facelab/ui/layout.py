@@ -5,9 +5,9 @@ from pathlib import Path
 
 import gradio as gr
 
-from facelab.keypoints import MODELS, model_path
-from facelab.keypoints.model import load
-from facelab.schemes import NOSE_POINT
+from facelab.core.schemes import NOSE_POINT
+from facelab.models.keypoints import MODELS, model_path
+from facelab.models.keypoints.model import load
 from facelab.ui import (
     batch_tab,
     detection_tab,

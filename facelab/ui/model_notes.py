@@ -6,9 +6,11 @@ from pathlib import Path
 
 import gradio as gr
 
-from facelab import checkpoint, model_card, options
-from facelab.errors import FacelabError
+from facelab.core import options
+from facelab.core.errors import FacelabError
+from facelab.models import checkpoint
 from facelab.ui.status import problem
+from facelab.viz import model_card
 
 
 def model_notes(job: str, models: Mapping[str, Path], choice: gr.Radio | None = None) -> None:

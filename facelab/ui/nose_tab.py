@@ -6,10 +6,10 @@ from pathlib import Path
 import gradio as gr
 
 import facelab
-from facelab import options
-from facelab.arrays import Image
-from facelab.face import Face
-from facelab.keypoints import NOSE_MODELS, model_path
+from facelab.core import options
+from facelab.core.arrays import Image
+from facelab.core.face import Face
+from facelab.models.keypoints import NOSE_MODELS, model_path
 from facelab.ui.face_panel import PANEL_HEIGHT, PREVIEW_SIDE, FacePanel, Updates, overlay_image
 from facelab.ui.model_notes import model_notes
 from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input

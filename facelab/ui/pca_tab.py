@@ -6,9 +6,9 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import options
-from facelab.arrays import Image
-from facelab.errors import FacelabError
+from facelab.core import options
+from facelab.core.arrays import Image
+from facelab.core.errors import FacelabError
 from facelab.population.modes import random_amounts
 from facelab.ui.populations import Scene, SceneControls, Shared, required
 from facelab.ui.status import listing, note

@@ -9,12 +9,12 @@ from typing import Any
 
 import gradio as gr
 
-from facelab.arrays import Image
-from facelab.errors import FacelabError, InputError
+from facelab.core.arrays import Image
+from facelab.core.errors import FacelabError, InputError
 from facelab.io import archives
 from facelab.io.images import read_image, write_image
-from facelab.model_card import encoded
 from facelab.ui import storage
+from facelab.viz.model_card import encoded
 
 # An upload as Gradio describes it. Events take it with `preprocess=False`, because Gradio's own
 # decoding clips 16-bit files and drops transparency.

@@ -7,10 +7,10 @@ from typing import Any
 
 import gradio as gr
 
-from facelab import options
-from facelab.arrays import Floats, Image, size_of
-from facelab.errors import FacelabError, InputError
-from facelab.geometry import apply, resizing, shrunk
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.errors import FacelabError, InputError
+from facelab.core.geometry import apply, resizing, shrunk
 from facelab.io.images import images_under
 from facelab.io.points import SUFFIXES
 from facelab.population import Population

@@ -13,10 +13,10 @@ from typing import Any
 import gradio as gr
 from starlette.middleware import Middleware
 
-from facelab import model_card
-from facelab.errors import FacelabError, InputError
+from facelab.core.errors import FacelabError, InputError
 from facelab.ui import storage
 from facelab.ui.guard import Guard
+from facelab.viz import model_card
 
 M_ARENA_MAX = -8  # From glibc's malloc.h.
 MAX_QUEUE = 64

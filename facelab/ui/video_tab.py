@@ -7,11 +7,11 @@ from typing import Any
 
 import gradio as gr
 
-from facelab import limits, options
-from facelab.errors import FacelabError
+from facelab.core import limits, options
+from facelab.core.errors import FacelabError
 from facelab.io import tracks
 from facelab.io.clips import Clip
-from facelab.keypoints.tracking import VIDEO_MODEL, Tracker
+from facelab.models.tracking import VIDEO_MODEL, Tracker
 from facelab.ui import bounds, storage, webcam
 from facelab.ui.face_panel import PANEL_HEIGHT
 from facelab.ui.photos import Upload, naming, upload_name, upload_path

@@ -11,10 +11,10 @@ from typing import Any
 import gradio as gr
 import PIL.Image
 
-from facelab.drawing import FEATURE_COLOURS
-from facelab.errors import FacelabError, InputError
-from facelab.keypoints.tracking import Tracker
-from facelab.schemes import OUTLINES, POINT_COUNT
+from facelab.core.errors import FacelabError, InputError
+from facelab.core.schemes import OUTLINES, POINT_COUNT
+from facelab.models.tracking import Tracker
+from facelab.viz.drawing import FEATURE_COLOURS
 
 MOST_CAMERAS, MOST_FACES, MOST_SIDE = 8, 8, 1280
 IDLE_SECONDS = 10  # A camera that is silent for so long is forgotten.

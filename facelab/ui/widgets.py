@@ -6,8 +6,8 @@ from typing import Any
 
 import gradio as gr
 
-from facelab.arrays import Image
-from facelab.errors import FacelabError
+from facelab.core.arrays import Image
+from facelab.core.errors import FacelabError
 from facelab.ui import storage
 from facelab.ui.photos import data_uri
 from facelab.ui.status import note, problem

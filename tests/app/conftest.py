@@ -8,7 +8,7 @@ import pytest
 from hosting import serving
 from playwright.sync_api import expect, sync_playwright
 
-from facelab import checkpoint
+from facelab.models import checkpoint
 
 expect.set_options(timeout=60_000)
 

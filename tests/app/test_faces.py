@@ -10,7 +10,7 @@ from browsing import download, set_slider, unfold, upload
 from playwright.sync_api import expect
 
 import facelab
-from facelab.keypoints import MODELS
+from facelab.models.keypoints import MODELS
 from facelab.ui.photos import ASTRONAUT, HOPPER
 
 

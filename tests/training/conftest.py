@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.geometry import apply, crop, similarity
+from facelab.core.geometry import apply, crop, similarity
 
 
 @pytest.fixture(scope="session")

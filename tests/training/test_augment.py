@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from facelab.geometry import crop, similarity
-from facelab.schemes import MIRRORED
-from facelab.training import augment, drawings, labelled_faces
+from facelab.core.geometry import crop, similarity
+from facelab.core.schemes import MIRRORED
+from facelab.training.data import augment, drawings, labelled_faces
 from facelab.training.recipes import detector
 
 

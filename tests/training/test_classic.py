@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch import nn
 
-from facelab.training import classic_networks
+from facelab.training.networks import classic_networks
 from facelab.training.recipes import classic
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import facelab
-from facelab.training import datasets, labelled_faces
+from facelab.training.data import datasets, labelled_faces
 
 
 def test_the_original_wider_layout(tiny_scenes):

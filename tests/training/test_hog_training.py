@@ -6,7 +6,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 import facelab
-from facelab.detection.boxes import iou
+from facelab.core.boxes import iou
 from facelab.training.hog import classifiers, experiments
 from facelab.training.hog.recipe import HogData, HogSettings
 

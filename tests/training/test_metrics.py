@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facelab.training.metrics import average_precision, match_detections, nme
+from facelab.training.evaluation.metrics import average_precision, match_detections, nme
 
 
 def test_nme_is_relative_to_the_outer_eye_corners():

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.geometry import apply
+from facelab.core.geometry import apply
 from facelab.io.points import dlib_xml
-from facelab.training import labelled_faces
-from facelab.training.point_data import OwnData
+from facelab.training.data import labelled_faces
+from facelab.training.data.point_data import OwnData
 from facelab.training.recipes import landmarks
 
 SETTINGS = replace(landmarks.DEFAULTS, validation=0, pretrained=False)

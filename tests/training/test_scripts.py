@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import facelab
-from facelab import checkpoint
+from facelab.models import checkpoint
 
 QUICK = ["--no-pretrained", "--device", "cpu", "--batch-size", "4"]
 STILL = ["--augment", "none", "--decay"]

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab import checkpoint
-from facelab.geometry import crop
-from facelab.keypoints import model_path
-from facelab.keypoints.model import load
-from facelab.training import hard_faces
+from facelab.core.geometry import crop
+from facelab.models import checkpoint
+from facelab.models.keypoints import model_path
+from facelab.models.keypoints.model import load
+from facelab.training.data import hard_faces
 from facelab.training.export import _held
 from facelab.training.loop import as_network
-from facelab.training.networks import LandmarkNetwork
-from facelab.training.warm_start import take_weights
+from facelab.training.networks.networks import LandmarkNetwork
+from facelab.training.networks.warm_start import take_weights
 
 
 @pytest.mark.parametrize(("model", "tolerance"), [("fast", 0.01), ("accurate", 0.3)])

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facelab import options
-from facelab.arrays import Floats, Size, as_points
-from facelab.detection.boxes import bounding
-from facelab.errors import InputError
+from facelab.core import options
+from facelab.core.arrays import Floats, Size, as_points
+from facelab.core.boxes import bounding
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike, read_text, write_text
 from facelab.io.points import dlib_xml, painted, tables, text
 from facelab.io.tables import read_rows

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from facelab.arrays import Floats, as_boxes, as_points
-from facelab.errors import InputError
+from facelab.core.arrays import Floats, as_boxes, as_points
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike, check_text_size
 
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from facelab.arrays import Floats, Size
-from facelab.errors import InputError
+from facelab.core.arrays import Floats, Size
+from facelab.core.errors import InputError
 from facelab.io.files import PathLike
 from facelab.io.images import opened
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from facelab.arrays import Floats, as_points
-from facelab.errors import InputError
+from facelab.core.arrays import Floats, as_points
+from facelab.core.errors import InputError
 from facelab.io.tables import Row, number
 
 FORMAT_VERSION = 1

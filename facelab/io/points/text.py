@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from facelab.arrays import Floats, Size, as_points
-from facelab.errors import InputError
-from facelab.schemes import outlines_of
+from facelab.core.arrays import Floats, Size, as_points
+from facelab.core.errors import InputError
+from facelab.core.schemes import outlines_of
 
 _PTS_LAYOUT = re.compile(r"[^{}]*n_points\s*:\s*(\d+)\s*\{([^{}]*)\}\s*", re.IGNORECASE)
 

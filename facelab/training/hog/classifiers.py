@@ -9,9 +9,9 @@ from scipy import optimize
 from torch import nn
 from torch.nn import functional
 
-from facelab.arrays import Floats, Image
-from facelab.detection import hog
-from facelab.parallel import in_order
+from facelab.core.arrays import Floats, Image
+from facelab.core.parallel import in_order
+from facelab.models.detection import hog
 
 HIDDEN_UNITS = (100, 10)
 SVM_PENALTY = 0.05

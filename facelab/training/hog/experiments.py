@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from facelab import plots
-from facelab.detection.sliding_window import SlidingWindow
 from facelab.io.files import write_text
 from facelab.io.images import write_image
-from facelab.training import scoring
+from facelab.models.detection.sliding_window import SlidingWindow
+from facelab.training.evaluation import scoring
 from facelab.training.hog.recipe import HogData, HogRun, HogSettings, cut_at
+from facelab.viz import plots
 
 PLAIN = HogSettings(jitter=False, negatives=10_000, mining_rounds=0)
 # A plot's title, then each line's label and its change.

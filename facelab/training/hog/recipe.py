@@ -10,15 +10,16 @@ import cv2
 import numpy as np
 import torch
 
-from facelab import model_card
-from facelab.arrays import Floats, Image
-from facelab.detection import MODELS, hog, sliding_window
-from facelab.detection.boxes import around, centres, sides
-from facelab.detection.search import DEFAULT_THRESHOLD, least_logit
-from facelab.detection.sliding_window import SlidingWindow
+from facelab.core.arrays import Floats, Image
+from facelab.core.boxes import around, centres, sides
 from facelab.io.images import read_image
-from facelab.training import datasets, figures, report, scoring
+from facelab.models.detection import MODELS, hog, sliding_window
+from facelab.models.detection.search import DEFAULT_THRESHOLD, least_logit
+from facelab.models.detection.sliding_window import SlidingWindow
+from facelab.training.data import datasets
+from facelab.training.evaluation import figures, report, scoring
 from facelab.training.hog import classifiers, windows
+from facelab.viz import model_card
 
 FIRST_FACE_BOX = np.array([6.0, 1.0, 30.0, 32.0])  # A guess; the fit to WIDER's boxes replaces it.
 GATE_SHARE = 0.02  # Of random windows, that pass the SVM and reach the network.

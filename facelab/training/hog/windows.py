@@ -12,15 +12,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from PIL import ImageDraw, ImageFont
 
-from facelab.arrays import Floats, Image, size_of
-from facelab.detection.boxes import iou
-from facelab.detection.hog import WINDOW
-from facelab.detection.sliding_window import SlidingWindow
-from facelab.errors import InputError
-from facelab.geometry import resize, scaled_size, similarity
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.boxes import iou
+from facelab.core.errors import InputError
+from facelab.core.geometry import resize, scaled_size, similarity
 from facelab.io.images import read_image
-from facelab.training.augment import log_uniform
-from facelab.training.datasets import Scene, images_in
+from facelab.models.detection.hog import WINDOW
+from facelab.models.detection.sliding_window import SlidingWindow
+from facelab.training.data.augment import log_uniform
+from facelab.training.data.datasets import Scene, images_in
 
 NEGATIVE_SCALES = 0.75 ** np.arange(7)
 MOST_MINED_A_SCENE = 40

@@ -10,14 +10,16 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facelab.arrays import Image
-from facelab.detection.boxes import areas, centres
-from facelab.geometry import similarity
-from facelab.keypoints import NOSE_MODELS
-from facelab.schemes import NOSE_POINT
-from facelab.training import augment, classic_networks, figures
-from facelab.training.classic_networks import Regressor
-from facelab.training.point_data import CutOut, DataImm, OwnData, PointData, landmark_data
+from facelab.core.arrays import Image
+from facelab.core.boxes import areas, centres
+from facelab.core.geometry import similarity
+from facelab.core.schemes import NOSE_POINT
+from facelab.models.keypoints import NOSE_MODELS
+from facelab.training.data import augment
+from facelab.training.data.point_data import CutOut, DataImm, OwnData, PointData, landmark_data
+from facelab.training.evaluation import figures
+from facelab.training.networks import classic_networks
+from facelab.training.networks.classic_networks import Regressor
 from facelab.training.recipe import Sample, Settings
 from facelab.training.recipes.points import PointRecipe
 

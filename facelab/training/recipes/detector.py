@@ -10,16 +10,17 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facelab.arrays import Floats, Image, Size, size_of
-from facelab.checkpoint import Network
-from facelab.detection import cnn
-from facelab.detection.boxes import areas, around, centres, sides
-from facelab.detection.search import DEFAULT_THRESHOLD
-from facelab.geometry import PADDING_GREY, crop, similarity
+from facelab.core.arrays import Floats, Image, Size, size_of
+from facelab.core.boxes import areas, around, centres, sides
+from facelab.core.geometry import PADDING_GREY, crop, similarity
 from facelab.io.images import read_image
-from facelab.training import augment, datasets, drawings, figures, scoring
-from facelab.training.datasets import Scene
-from facelab.training.networks import BACKBONE_CREDIT, DetectorNetwork
+from facelab.models.checkpoint import Network
+from facelab.models.detection import cnn
+from facelab.models.detection.search import DEFAULT_THRESHOLD
+from facelab.training.data import augment, datasets, drawings
+from facelab.training.data.datasets import Scene
+from facelab.training.evaluation import figures, scoring
+from facelab.training.networks.networks import BACKBONE_CREDIT, DetectorNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)

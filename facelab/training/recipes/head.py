@@ -8,20 +8,21 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facelab.arrays import Floats, Image, size_of
-from facelab.detection.boxes import bounding
-from facelab.geometry import apply, crop, fit_similarity, resize, similarity
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.boxes import bounding
+from facelab.core.geometry import apply, crop, fit_similarity, resize, similarity
+from facelab.core.schemes import HEAD_FROM_LONDON, OUTLINES, POINT_COUNT
 from facelab.io.images import read_image
-from facelab.keypoints import head, landmarks
-from facelab.keypoints.framing import Framing
-from facelab.keypoints.model import PointModel
-from facelab.schemes import HEAD_FROM_LONDON, OUTLINES, POINT_COUNT
-from facelab.training import augment, datasets, labelled_faces, scoring
-from facelab.training.labelled_faces import LabelledFace
-from facelab.training.point_data import CutOut, PointData
+from facelab.models.keypoints import head, landmarks
+from facelab.models.keypoints.framing import Framing
+from facelab.models.keypoints.model import PointModel
+from facelab.training.data import augment, datasets, labelled_faces
+from facelab.training.data.labelled_faces import LabelledFace
+from facelab.training.data.point_data import CutOut, PointData
+from facelab.training.evaluation import scoring
+from facelab.training.evaluation.scoring import FaceResult
 from facelab.training.recipe import Sample, Settings
 from facelab.training.recipes.landmarks import SIDE, HeatMapRecipe
-from facelab.training.scoring import FaceResult
 
 DEFAULTS = Settings(out=Path("runs"), epochs=700, batch_size=32, rate=2e-3, validation=0.08)
 TEST_EVERY = 5  # Every fifth person is kept out of the fit.

@@ -8,16 +8,20 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from facelab.arrays import Floats, Image
-from facelab.checkpoint import Network
-from facelab.errors import InputError
-from facelab.geometry import similarity
-from facelab.keypoints import MODELS, model_path
-from facelab.keypoints.model import PointModel, load
-from facelab.schemes import POINT_COUNT, outlines_of
-from facelab.training import augment, datasets, hard_faces, model_labels
-from facelab.training.networks import BACKBONE_CREDIT, LARGE_BACKBONE_CREDIT, LandmarkNetwork
-from facelab.training.point_data import CutOut, OwnData, PointData, landmark_data
+from facelab.core.arrays import Floats, Image
+from facelab.core.errors import InputError
+from facelab.core.geometry import similarity
+from facelab.core.schemes import POINT_COUNT, outlines_of
+from facelab.models.checkpoint import Network
+from facelab.models.keypoints import MODELS, model_path
+from facelab.models.keypoints.model import PointModel, load
+from facelab.training.data import augment, datasets, hard_faces, model_labels
+from facelab.training.data.point_data import CutOut, OwnData, PointData, landmark_data
+from facelab.training.networks.networks import (
+    BACKBONE_CREDIT,
+    LARGE_BACKBONE_CREDIT,
+    LandmarkNetwork,
+)
 from facelab.training.recipe import Sample, Settings
 from facelab.training.recipes.points import PointRecipe
 

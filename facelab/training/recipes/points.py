@@ -2,12 +2,13 @@
 
 from numpy.random import Generator
 
-from facelab.arrays import Floats, Image
-from facelab.checkpoint import Network
-from facelab.geometry import crop
-from facelab.keypoints.model import PointModel
-from facelab.training import augment, figures
-from facelab.training.point_data import CutOut, PointData
+from facelab.core.arrays import Floats, Image
+from facelab.core.geometry import crop
+from facelab.models.checkpoint import Network
+from facelab.models.keypoints.model import PointModel
+from facelab.training.data import augment
+from facelab.training.data.point_data import CutOut, PointData
+from facelab.training.evaluation import figures
 from facelab.training.recipe import Evaluation, Recipe, Sample
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import gradio as gr
 import numpy as np
 
-from facelab.geometry import shrunk
-from facelab.schemes import outlines_of
+from facelab.core.geometry import shrunk
+from facelab.core.schemes import outlines_of
 from facelab.ui.photos import data_uri
 from facelab.ui.studio.project import THUMBNAIL_SIDE, Project
 

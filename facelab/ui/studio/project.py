@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 import facelab
-from facelab import options
-from facelab.arrays import Floats, Image, Size, as_points, size_of
-from facelab.drawing import close_up
-from facelab.errors import InputError, NoFaceError
-from facelab.face import Face
-from facelab.geometry import apply, carry, fit_similarity, resizing, scaled_size, shrunk
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, Size, as_points, size_of
+from facelab.core.errors import InputError, NoFaceError
+from facelab.core.face import Face
+from facelab.core.geometry import apply, carry, fit_similarity, resizing, scaled_size, shrunk
+from facelab.core.schemes import HEAD_POINT_COUNT
 from facelab.io.points import images_listed
 from facelab.io.results import LIST_SUFFIXES
-from facelab.morphing.sequence import Morph
-from facelab.schemes import HEAD_POINT_COUNT
-from facelab.subjects import Subject, check_same_count
+from facelab.ops.morphing.sequence import Morph
+from facelab.ops.subjects import Subject, check_same_count
 from facelab.ui import bounds
 from facelab.ui.photos import Upload, naming, read_upload, upload_name, upload_path
+from facelab.viz.drawing import close_up
 
 MOST_POINTS, MOST_FACES_OFFERED = 1000, 24
 EDITOR_SIDE, PREVIEW_SIDE, THUMBNAIL_SIDE = 2560, 512, 96

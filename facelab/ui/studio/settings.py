@@ -7,11 +7,11 @@ from typing import Any
 
 import gradio as gr
 
-from facelab import options
-from facelab.arrays import Size
-from facelab.errors import InputError
+from facelab.core import options
+from facelab.core.arrays import Size
+from facelab.core.errors import InputError
 from facelab.io.video import DEFAULT_FPS, DEFAULT_MAX_SIDE
-from facelab.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
+from facelab.ops.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
 from facelab.ui import bounds
 
 BACKGROUNDS = {

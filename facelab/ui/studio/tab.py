@@ -7,13 +7,13 @@ from typing import Any
 import gradio as gr
 
 import facelab
-from facelab import options
-from facelab.batches import output_stems
-from facelab.errors import FacelabError, InputError
+from facelab.core import options
+from facelab.core.errors import FacelabError, InputError
 from facelab.io import archives, points
+from facelab.io.batches import output_stems
 from facelab.io.video import DEFAULT_MAX_SIDE
-from facelab.morphing import export
-from facelab.morphing.sequence import Morph
+from facelab.ops.morphing import export
+from facelab.ops.morphing.sequence import Morph
 from facelab.ui import bounds, storage
 from facelab.ui.photos import ASTRONAUT, HOPPER, Upload, photo_input, upload_name
 from facelab.ui.status import note, problem, status_line

@@ -1,0 +1,1 @@
+"""Types, geometry and checks that every other part uses."""

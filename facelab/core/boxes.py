@@ -1,0 +1,81 @@
+"""Arithmetic on boxes `(x1, y1, x2, y2)`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from facelab.core.arrays import Floats, Indices
+
+SAME_FACE_IOU = 0.35
+VOTING_SCORE = 0.2  # Weaker boxes move no other, so a box stays put when the threshold moves.
+
+
+def sides(boxes: Floats) -> Floats:
+    """Widths and heights `(..., 2)`."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def centres(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def areas(boxes: Floats) -> Floats:
+    return sides(boxes).prod(axis=-1)
+
+
+def around(centre: Floats, side: Floats) -> Floats:
+    return np.concatenate([centre - side / 2, centre + side / 2], axis=-1)
+
+
+def bounding(points: Floats) -> Floats:
+    """The box of points `(N, 2)`, at least a pixel wide and tall."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    return around((low + high) / 2, np.maximum(high - low, 1))
+
+
+def intersections(first: Floats, second: Floats) -> Floats:
+    """The area that each pair shares, `(N, M)`."""
+    low = np.maximum(first[:, None, :2], second[None, :, :2])
+    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
+    return np.maximum(high - low, 0).prod(axis=-1)
+
+
+def iou(first: Floats, second: Floats) -> Floats:
+    """Intersection over union of each pair, `(N, M)`."""
+    shared = intersections(first, second)
+    return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
+
+
+def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Floats, Floats]:
+    """Non-maximum suppression; each survivor is averaged with the boxes that agree with it."""
+    kept_boxes, kept_scores = [], []
+    for best, agreeing in survivors(boxes, scores, nested):
+        voters = agreeing[(scores[agreeing] >= VOTING_SCORE) | (agreeing == best)]
+        weights = scores[voters] ** 2
+        kept_boxes.append(weights @ boxes[voters] / weights.sum())
+        kept_scores.append(scores[best])
+    return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)
+
+
+def survivors(boxes: Floats, scores: Floats, nested: bool = False) -> Iterator[tuple[int, Indices]]:
+    """Each box that no better survivor overlaps, best first, and the boxes that agree with it.
+
+    With `nested`, a box also loses to a better one that holds most of it, or that it holds.
+    """
+    # In order of x, a box's rivals are a slice: at IoU 0.35, centres are under a width apart.
+    order = np.argsort(centres(boxes)[:, 0], kind="stable")
+    boxes, scores = boxes[order], scores[order]
+    x, width = centres(boxes)[:, 0], sides(boxes)[:, 0]
+    starts, ends = np.searchsorted(x, [x - width, x + width])
+    free = np.ones(len(boxes), bool)
+    for best in np.argsort(-scores, kind="stable"):
+        if not free[best]:
+            continue
+        rivals = starts[best] + np.flatnonzero(free[starts[best] : ends[best]])
+        overlap = iou(boxes[best, None], boxes[rivals])[0]
+        yield order[best], order[rivals[overlap > 0.5]]
+        beaten = overlap >= SAME_FACE_IOU
+        if nested:
+            smaller = np.minimum(areas(boxes[rivals]), areas(boxes[best]))
+            beaten |= intersections(boxes[best, None], boxes[rivals])[0] > 0.5 * smaller
+        free[rivals[beaten]] = False

@@ -1,0 +1,101 @@
+"""Finding and running a checkpoint: ONNX or `.npz` weights, with a JSON record beside them."""
+
+import json
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facelab.core.arrays import Floats, Image
+from facelab.core.errors import CheckpointError
+
+FORMAT_VERSION = 1
+MOST_THREADS = 8
+
+# Takes a batch of images, uint8 (B, H, W, 3).
+Network = Callable[[Image], Floats]
+Record = dict[str, Any]
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the checkpoints inside the package, and a checkout beside it.
+SHIPPED = (_PACKAGE if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent) / "checkpoints"
+
+
+def locate(file: str) -> Path:
+    """A model's file: in the folder in FACELAB_CHECKPOINTS if it is there, else as shipped."""
+    if folder := os.environ.get("FACELAB_CHECKPOINTS"):
+        if not Path(folder).is_dir():
+            raise CheckpointError(f"{folder}: FACELAB_CHECKPOINTS must name a folder")
+        if Path(folder, file).exists():
+            return Path(folder, file)
+    return SHIPPED / file
+
+
+def load(path: Path) -> Network:
+    return _load(path, modified(path))
+
+
+def modified(path: Path) -> int:
+    """Part of a cache's key, so that a retrained model replaces the one in memory."""
+    try:
+        return path.stat().st_mtime_ns
+    except OSError as error:
+        raise CheckpointError(f"{path}: {error.strerror}") from error
+
+
+def read_record(path: Path) -> Record:
+    """The record that lies beside the checkpoint `path`."""
+    path = path.with_suffix(".json")
+    try:
+        record = json.loads(path.read_bytes())
+        version = int(record["format_version"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CheckpointError(f"{path}: the checkpoint's record is missing or damaged") from error
+    if version > FORMAT_VERSION:
+        raise CheckpointError(f"{path}: format version {version} needs a newer facelab")
+    return record
+
+
+def score_title(name: str) -> str:
+    """The name of a score in a record, as words."""
+    words = {"nme": "NME", "ap": "AP", "mae": "mean absolute error", "wider": "WIDER"}
+    words |= {"px": "(px)", "percent": "(%)", "cmumit": "CMU+MIT"}
+    title = " ".join(words.get(w, w) for w in name.replace("cmu_mit", "cmumit").split("_"))
+    return title[:1].upper() + title[1:]
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _modified: int) -> Network:
+    read_record(path)
+    return open_network(path)
+
+
+def open_network(path: Path) -> Network:
+    # Its builds report usage to Microsoft unless this is set before it loads.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # Slow to import, and not every job runs a network.
+
+    options = onnxruntime.SessionOptions()
+    # OpenCV's count follows a container's share of the cores. These networks can't use many.
+    options.intra_op_num_threads = min(cv2.getNumThreads(), MOST_THREADS)
+    # A spinning pool would take the cores from the other network and from OpenCV.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions}:
+        # On x86 without their VNNI, the quickest 8-bit sums overflow. This picks exact ones.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    try:
+        session = onnxruntime.InferenceSession(
+            path.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise CheckpointError(f"{path}: the checkpoint is missing or damaged") from error
+
+    def run(images: Image) -> Floats:
+        return session.run(None, {"images": images})[0]
+
+    return run

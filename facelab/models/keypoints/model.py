@@ -1,0 +1,159 @@
+"""A keypoint model: a pass on the face's box, then more on crops framed by the points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from facelab.core.arrays import Floats, Image
+from facelab.core.errors import CheckpointError
+from facelab.core.geometry import apply, corners, crop
+from facelab.core.schemes import MIRRORED
+from facelab.models import checkpoint
+from facelab.models.checkpoint import Network
+from facelab.models.keypoints.framing import Framing
+
+BATCH = 8
+MOST_PASSES = 3  # After the one on the box.
+SETTLED = 0.12  # A crop that would move by less than this share of its side is good enough.
+STILL = 0.05  # The same, from one frame of a video to the next.
+# Expected errors, as shares of the crop's side.
+CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
+HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
+DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
+TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
+GUIDE_WEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Fit:
+    points: Floats  # (N, 2)
+    error: float | None  # As the network expects it, if it has learned to.
+    frame: Floats  # The crop that the points were seen in.
+    from_box: bool = False
+
+    @property
+    def confidence(self) -> float | None:
+        return None if self.error is None else 1 / (1 + (self.error / HALF_CONFIDENT) ** 4)
+
+    @property
+    def lost(self) -> bool:
+        return self.error is not None and self.error > LOST
+
+
+@dataclass(frozen=True)
+class PointModel:
+    """With a `guide`, that model frames the face, and this one looks at the crop and its mirror."""
+
+    network: Network
+    framing: Framing
+    guide: "PointModel | None" = None
+
+    @property
+    def point_count(self) -> int:
+        return len(self.framing.mean_shape)
+
+    def place(
+        self, image: Image, boxes: Floats, turns: Sequence[int] = (), other_turns: bool = True
+    ) -> list[Fit]:
+        """A fit for each box, whose face is turned clockwise by its entry in `turns`, in degrees.
+
+        With `other_turns`, a face that fits badly is tried at the other quarter turns too.
+        """
+        if self.guide:
+            return self._polish(image, self.guide.place(image, boxes, turns, other_turns))
+        turns = turns or [0] * len(boxes)
+        first = self._look(image, list(map(self.framing.around_box, boxes, turns)))
+        fits = self._settle(image, [replace(fit, from_box=True) for fit in first])
+        for face, fit in enumerate(fits):
+            if other_turns and max(first[face].error or 0, fit.error or 0) > DOUBTFUL:
+                fits[face] = self._best_turn(image, boxes[face], turns[face], fit)
+        return fits
+
+    def follow(self, image: Image, last: Sequence[Fit]) -> list[Fit]:
+        """Each face's fit in the next frame. A still face keeps its crop, and so its points."""
+        if self.guide:
+            return self._polish(image, self.guide.follow(image, last))
+        frames = [self.framing.around_points(fit.points) for fit in last]
+        for face, fit in enumerate(last):
+            if self._movement(fit.frame, frames[face]) < STILL:
+                frames[face] = fit.frame
+        return self._settle(image, self._look(image, frames))
+
+    def _settle(self, image: Image, rough: list[Fit]) -> list[Fit]:
+        """Frame each face by its points again until they would hardly move the crop."""
+        fits = list(rough)
+        if self.framing.refit == "none":
+            return fits
+        moving = [*range(len(fits))]
+        for _ in range(MOST_PASSES):
+            wanted = {face: self.framing.around_points(fits[face].points) for face in moving}
+            moving = [face for face in moving if not self._settled(fits[face], wanted[face])]
+            seen = self._look(image, [wanted[face] for face in moving])
+            for face, fit in zip(moving, seen, strict=True):
+                fits[face] = fit
+        return fits
+
+    def _best_turn(self, image: Image, box: Floats, turn: int, fit: Fit) -> Fit:
+        frames = [self.framing.around_box(box, turn + more) for more in (90, 180, 270)]
+        rival = min(self._look(image, frames), key=lambda other: other.error or 0)
+        if rival.lost:
+            return fit
+        [rival] = self._settle(image, [replace(rival, from_box=True)])
+        return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
+
+    def _polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
+        mirror = np.array([[-1, 0, self.framing.size[0] - 1], [0, 1, 0], [0, 0, 1]])
+        frames = [self.framing.around_points(fit.points) for fit in guided]
+        seen = self._look(image, [view for frame in frames for view in (frame, mirror @ frame)])
+        fits = []
+        for rough, plain, mirrored in zip(guided, seen[::2], seen[1::2], strict=True):
+            own = (plain.points + mirrored.points[MIRRORED]) / 2
+            error = float(np.mean([fit.error for fit in (rough, plain, mirrored) if fit.error]))
+            fits.append(Fit(own + GUIDE_WEIGHT * (rough.points - own), error, rough.frame))
+        return fits
+
+    def _look(self, image: Image, frames: list[Floats]) -> list[Fit]:
+        fits, size = [], self.framing.size
+        for start in range(0, len(frames), BATCH):
+            batch = frames[start : start + BATCH]
+            answers = self.network(np.stack([crop(image, frame, size) for frame in batch]))
+            for frame, answer in zip(batch, answers, strict=True):
+                error = float(answer[:, 2].mean()) / size[0] if answer.shape[1] > 2 else None
+                fits.append(Fit(apply(np.linalg.inv(frame), answer[:, :2]), error, frame))
+        return fits
+
+    def _settled(self, fit: Fit, wanted: Floats) -> bool:
+        """A first pass is trusted only by a network that knows its error, and expects little."""
+        if fit.from_box and not (fit.error and fit.error < CLEAR):
+            return False
+        return self._movement(fit.frame, wanted) < SETTLED
+
+    def _movement(self, old: Floats, new: Floats) -> float:
+        edge = corners(self.framing.size)
+        moved = apply(new @ np.linalg.inv(old), edge)
+        return float(np.abs(moved - edge).max() / max(self.framing.size))
+
+
+def load(path: Path) -> PointModel:
+    model, guide = _load(path.absolute(), checkpoint.modified(path))
+    if guide is None:
+        return model
+    return replace(model, guide=load(checkpoint.locate(f"{guide}.onnx")))
+
+
+@lru_cache(maxsize=16)
+def _load(path: Path, _modified: int) -> tuple[PointModel, str | None]:
+    record = checkpoint.read_record(path)
+    network = checkpoint.open_network(path)
+    try:
+        framing = Framing.from_record(record["framing"])
+        blank = np.zeros((1, *framing.size[::-1], 3), np.uint8)
+        fits = network(blank)[0, :, :2].shape == framing.mean_shape.shape
+    except Exception:  # ONNX Runtime's errors share no narrower base.
+        fits = False
+    if not fits:
+        raise CheckpointError(f"{path}: not a keypoint model, or the record beside it is another's")
+    return PointModel(network, framing), record.get("guide")

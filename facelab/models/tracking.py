@@ -1,0 +1,190 @@
+"""Following faces through a video."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.boxes import areas, around, bounding, centres, iou, sides
+from facelab.core.errors import InputError
+from facelab.core.face import Face, count_in_words, largest_first
+from facelab.core.geometry import spread
+from facelab.io.clips import Clip
+from facelab.io.files import PathLike
+from facelab.io.images import ImageLike, read_image
+from facelab.models.detection import detect
+from facelab.models.detection.cnn import RELIABLE_HEIGHT
+from facelab.models.keypoints import checked_max_faces, model_path, with_fit
+from facelab.models.keypoints.model import Fit, load
+from facelab.models.smoothing import Smoother
+
+VIDEO_MODEL = "fast"
+DETECT_EVERY = 10  # frames
+SEARCHED_SIDE = 960  # A larger frame is searched as if it had this longer side.
+MOST_MISSES = 3  # Searches in a row that may miss a face whose points still hold.
+REMEMBERED = 60  # Frames for which a face that is gone keeps its number.
+RETURN_REACH = 2  # Boxes grow for that match: the half that hid last is not the first to show.
+# A new track needs points this confident, or a detection this sure.
+LEAST_CONFIDENCE, SURE_SCORE = 0.3, 0.7
+SAME_FACE, SAME_POINTS = 0.3, 0.65  # The IoU of boxes, and of the bounds of points.
+
+
+@dataclass
+class Track:
+    detected: Face  # With its points at that time, which carry the box along.
+    fit: Fit
+    number: int
+    smoother: Smoother | None = None
+    misses: int = 0
+    seen_at: int = 0
+    last_good: Fit | None = None
+
+    def box(self, points: Floats) -> Floats:
+        box, then = np.array(self.detected.box), np.asarray(self.detected.points)
+        scale = max(spread(points), 1e-3) / max(spread(then), 1e-3)
+        centre = points.mean(axis=0) + scale * (centres(box) - then.mean(axis=0))
+        return around(centre, scale * sides(box))
+
+
+class Tracker:
+    """Call it with each frame in turn. `track` explains the options."""
+
+    def __init__(
+        self, model: PathLike = VIDEO_MODEL, max_faces: int | None = None, smooth: bool = True
+    ) -> None:
+        self._model = load(model_path(model))
+        if self._model.framing.refit == "none":
+            raise InputError(f"{model}: this model needs a box in every frame, so it can't track")
+        self.point_count = self._model.point_count
+        self._max_faces, self._smooth = checked_max_faces(max_faces), smooth
+        self._tracks: list[Track] = []
+        self._gone: list[Track] = []
+        self._frame, self._numbered = -1, 0
+
+    def __call__(self, frame: ImageLike) -> list[Face]:
+        image = read_image(frame)
+        self._frame += 1
+        followed = self._model.follow(image, [track.fit for track in self._tracks])
+        for track, fit in zip(list(self._tracks), followed, strict=True):
+            if fit.lost or not _shows(fit.points, image):
+                self._drop(track)
+            else:
+                track.fit = fit
+        self._drop_doubles()
+        lost_one = len(self._tracks) < len(followed)
+        if self._frame % DETECT_EVERY == 0 or lost_one or not self._tracks:
+            self._search(image)
+        return largest_first([self._report(track, image) for track in self._tracks])
+
+    def summary(self) -> str:
+        frames = self._frame + 1
+        return f"{count_in_words(range(self._numbered))} in {frames:,} frame{'s' * (frames != 1)}"
+
+    def _search(self, image: Image) -> None:
+        # Turning the frame takes three more searches, so that happens only now and then.
+        turned = None if self._frame % DETECT_EVERY == 0 and not self._tracks else False
+        shrink = max(size_of(image)) / SEARCHED_SIDE
+        faces = detect(
+            image, min_face=RELIABLE_HEIGHT * shrink if shrink > 1 else None, turned=turned
+        )
+        matches = _matched(self._tracks, faces)
+        for place, track in enumerate(list(self._tracks)):
+            if place in matches:
+                track.misses, face = 0, faces[matches[place]]
+                track.detected = replace(track.detected, score=face.score)
+            elif (track.fit.confidence or 0) < 0.5:  # A good fit is a face, whatever its turn.
+                track.misses += 1
+                if track.misses >= MOST_MISSES:
+                    self._drop(track)
+        new = [face for place, face in enumerate(faces) if place not in matches.values()]
+        if len(self._tracks) != self._max_faces:
+            self._start(image, new)
+
+    def _start(self, image: Image, faces: list[Face]) -> None:
+        self._gone = [t for t in self._gone if self._frame - t.seen_at <= REMEMBERED]
+        returning = _matched(self._gone, faces, RETURN_REACH)
+        numbers = {face: self._gone[track].number for track, face in returning.items()}
+        boxes, turns = np.array([face.box for face in faces]), [face.turn for face in faces]
+        fits = self._model.place(image, boxes, turns)
+        for _ in range(2):  # Framed as in later frames, or the points would creep there.
+            fits = self._model.follow(image, fits)
+        for place, fit in enumerate(fits):
+            taken = iou(bounding(fit.points)[None], _bounds(self._tracks)) > SAME_POINTS
+            poor = fit.confidence is not None and fit.confidence < LEAST_CONFIDENCE
+            doubtful = fit.lost or (poor and faces[place].score < SURE_SCORE)
+            if doubtful or taken.any() or len(self._tracks) == self._max_faces:
+                continue
+            if place not in numbers:
+                numbers[place] = self._numbered = self._numbered + 1
+            self._gone = [track for track in self._gone if track.number != numbers[place]]
+            self._tracks.append(Track(with_fit(faces[place], fit), fit, numbers[place]))
+
+    def _drop(self, track: Track) -> None:
+        self._tracks = [other for other in self._tracks if other is not track]
+        # A hand that passes drags the points along, and the face comes back where it last fitted.
+        track.smoother, track.fit = None, track.last_good or track.fit
+        self._gone.append(track)
+
+    def _drop_doubles(self) -> None:
+        """Where one face passes before another, both tracks end on it. The worse fit goes."""
+        tracks = list(self._tracks)
+        boxes = _bounds(tracks)
+        for pair in np.argwhere(np.triu(iou(boxes, boxes), 1) > SAME_POINTS):
+            both = [tracks[place] for place in pair]
+            if all(any(track is live for live in self._tracks) for track in both):
+                self._drop(max(reversed(both), key=lambda track: track.fit.error or 0))
+
+    def _report(self, track: Track, image: Image) -> Face:
+        points, track.seen_at = track.fit.points, self._frame
+        if track.smoother:
+            points = track.smoother.update(image, points)
+            track.fit = replace(track.fit, points=points)  # They also frame the next crop.
+        elif self._smooth:
+            track.smoother = Smoother(self._model.framing, image, points)
+        face = with_fit(track.detected, track.fit)
+        if not face.fits_poorly:
+            track.last_good = track.fit
+        return replace(face, box=tuple(track.box(points)), number=track.number)
+
+
+def track(
+    video: PathLike | Iterable[ImageLike],
+    model: PathLike = VIDEO_MODEL,
+    max_faces: int | None = None,
+    smooth: bool = True,
+) -> Iterator[list[Face]]:
+    """For each frame of a video file, or of any sequence of images: its faces, largest first.
+
+    A face keeps its `number` from frame to frame. With `max_faces`, the largest faces are taken
+    up, and followed for as long as they show. `smooth` steadies the points.
+    """
+    tracker = Tracker(model, max_faces, smooth)
+    if isinstance(video, str | os.PathLike):
+        video = (image for _, image in Clip(video))
+    elif not isinstance(video, Iterable) or (isinstance(video, np.ndarray) and video.ndim < 4):
+        raise InputError("a video is a path, or a sequence of images")
+    return map(tracker, video)
+
+
+def _shows(points: Floats, image: Image) -> bool:
+    inside = ((points >= 0) & (points < size_of(image))).all(axis=1)
+    return bool(inside.mean() > 0.3 and areas(bounding(points)) > 16)
+
+
+def _bounds(tracks: list[Track]) -> Floats:
+    return np.reshape([bounding(track.fit.points) for track in tracks], (-1, 4))
+
+
+def _matched(tracks: list[Track], faces: list[Face], reach: float = 1) -> dict[int, int]:
+    """For each track that has one, the face that lies on it. The best overlaps go first."""
+    boxes = np.reshape([track.box(track.fit.points) for track in tracks], (-1, 4))
+    found = np.reshape([face.box for face in faces], (-1, 4))
+    overlaps = iou(*(around(centres(own), reach * sides(own)) for own in (boxes, found)))
+    pairs = np.argwhere(overlaps >= SAME_FACE)
+    matches: dict[int, int] = {}
+    for place, face in pairs[np.argsort(-overlaps[tuple(pairs.T)], kind="stable")].tolist():
+        if place not in matches and face not in matches.values():
+            matches[place] = face
+    return matches

@@ -1,0 +1,120 @@
+"""Placing photos of any sizes on one canvas. Each function returns a map for every photo."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facelab.core.arrays import Floats, Size
+from facelab.core.errors import InputError
+from facelab.core.geometry import apply, corners, fit_similarity, scaled_size, similarity, spread
+from facelab.core.schemes import POINT_COUNT, tilt
+
+# What a view keeps around the points, in their width and height: more above, for the forehead.
+_MARGINS = np.array([[-0.08, -0.35], [0.08, 0.08]])
+# What a view gives up to centre the face. A tilted photo would otherwise push it to one side.
+_CENTRING_COSTS = (0.4, 0.4, 0.01, 0.01)
+
+
+def aligned(
+    sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
+) -> tuple[list[Floats], Size]:
+    """Give the faces one position, size and tilt, and show the most that all photos cover.
+
+    Without `size`, the canvas has the resolution of the photo with the largest face.
+    """
+    if min(np.ptp(shape, axis=0).max() for shape in shapes) < 1:
+        raise InputError("a face's points all lie in one place, so it can't be aligned")
+    # The most upright photo stays unturned.
+    upright = (
+        min(shapes, key=lambda s: abs(tilt(s))) if len(shapes[0]) == POINT_COUNT else shapes[0]
+    )
+    reference = upright * max(map(spread, shapes)) / spread(upright)
+    matrices = [fit_similarity(shape, reference) for shape in shapes]
+    aspects = [width / height for width, height in ([size] if size else sizes)]
+    low, high = _common_view(sizes, shapes, matrices, min(aspects), max(aspects))
+    size = size or _limited(high - low, max_side)
+    scale = (size / (high - low)).max()
+    view = similarity((low + high) / 2, np.subtract(size, 1) / 2, scale)
+    return [view @ matrix for matrix in matrices], size
+
+
+def unaligned(
+    sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
+) -> tuple[list[Floats], Size]:
+    """Scale each photo to fill the canvas. One of another shape is cropped towards its face."""
+    size = size or _limited(np.array(sizes[0]), max_side)
+    matrices = []
+    for own, shape in zip(sizes, shapes, strict=True):
+        scale = np.divide(size, own).max()
+        half = np.divide(size, 2 * scale)
+        centre = np.clip(shape.mean(axis=0), half - 0.5, own - half - 0.5)
+        matrices.append(similarity(centre, np.subtract(size, 1) / 2, scale))
+    return matrices, size
+
+
+def _limited(extent: Floats, max_side: int) -> Size:
+    return scaled_size(extent, min(1, max_side / extent.max()))
+
+
+def _common_view(
+    sizes: Sequence[Size],
+    shapes: Sequence[Floats],
+    matrices: Sequence[Floats],
+    least_aspect: float,
+    most_aspect: float,
+) -> tuple[Floats, Floats]:
+    """The two corners of the largest upright rectangle that holds the faces and fits every photo.
+
+    It is a linear programme in the rectangle's left, top, right and bottom. Where no rectangle
+    fits, as when one photo cuts its face off, it overhangs the photos as little as it can.
+    """
+    from scipy import optimize, sparse  # Slow to import, and only a morph needs it.
+
+    photo_edges, limits = [], []
+    for size, matrix in zip(sizes, matrices, strict=True):
+        inverse = np.linalg.inv(matrix)
+        scale = np.linalg.norm(inverse[0, :2])
+        for (*axis, offset), side in zip(inverse[:2], size, strict=True):
+            for sign, limit in ((1, side - 0.5 - offset), (-1, 0.5 + offset)):
+                outward = sign * np.array(axis) / scale
+                # Only the corner that lies furthest outward can cross this edge.
+                photo_edges.append(np.r_[np.minimum(outward, 0), np.maximum(outward, 0)])
+                limits.append(limit / scale)
+    low, high = _must_show(sizes, shapes, matrices)
+    x, y = low + high
+    aspect_rules = [[1, -least_aspect, -1, least_aspect], [-1, most_aspect, 1, -most_aspect]]
+    centring = [[1, 0, 1, 0], [-1, 0, -1, 0], [0, 1, 0, 1], [0, -1, 0, -1]]
+    soft_rules = np.array([*photo_edges, *centring])
+    overhang_cost = 4 * (1 + max(most_aspect, 1 / least_aspect))
+    solution = optimize.linprog(
+        c=np.r_[1, 1, -1, -1, np.full(len(limits), overhang_cost), _CENTRING_COSTS],
+        A_ub=sparse.bmat(
+            [[soft_rules, -sparse.eye(len(soft_rules))], [np.array(aspect_rules), None]]
+        ),
+        b_ub=np.r_[limits, x, -x, y, -y, 0, 0],
+        bounds=[(None, low[0]), (None, low[1]), (high[0], None), (high[1], None)]
+        + [(0, None)] * len(soft_rules),
+    )
+    if not solution.success or (solution.x[2:4] - solution.x[:2]).min() < 1e-3:
+        raise InputError("the photos can't be aligned: their points lie outside them")
+    return solution.x[:2], solution.x[2:4]
+
+
+def _must_show(
+    sizes: Sequence[Size], shapes: Sequence[Floats], matrices: Sequence[Floats]
+) -> tuple[Floats, Floats]:
+    """The box of every point that its photo shows, and of the margins that all photos have."""
+    needed, heads = [], []
+    for size, shape, matrix in zip(sizes, shapes, matrices, strict=True):
+        placed, last_pixel = apply(matrix, shape), corners(size)[2]
+        box = np.array([placed.min(axis=0), placed.max(axis=0)])
+        (left, top), (right, bottom) = box + _MARGINS * np.ptp(placed, axis=0)
+        x, y = box.mean(axis=0)
+        head = apply(
+            np.linalg.inv(matrix), np.array([[left, y], [right, y], [x, top], [x, bottom]])
+        )
+        heads.append(apply(matrix, head.clip(0, last_pixel)))
+        needed.append(apply(matrix, shape.clip(0, last_pixel)))
+    shared = [np.min(heads, axis=1).max(axis=0), np.max(heads, axis=1).min(axis=0)]
+    everything = np.vstack([*needed, *shared])
+    return everything.min(axis=0), everything.max(axis=0)

@@ -1,0 +1,59 @@
+"""What a morph can be saved as."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facelab.core import options
+from facelab.core.arrays import Image
+from facelab.core.geometry import resize, scaled_size
+from facelab.io import video
+from facelab.io.images import write_image
+from facelab.ops.morphing.sequence import Frames, Morph
+
+# Each kind's suffix. Numbered PNGs go into a folder.
+KINDS = {"mp4": ".mp4", "gif": ".gif", "webp": ".webp", "frames": ""}
+KINDS |= dict.fromkeys(("midway", "strip", "mesh"), ".png")
+STRIP_HEIGHT = 400
+
+
+def contact_strip(morph: Morph, steps: int = 7) -> Image:
+    """The morph in `steps` even steps a transition, side by side, with a row a transition."""
+    amounts = np.linspace(0, 1, options.whole_number("steps", steps, 2, 50))
+    size = scaled_size(morph.size, min(1, STRIP_HEIGHT / morph.size[1]))
+    return np.vstack(
+        [
+            cv2.hconcat([resize(morph.midway(amount, amount, first), size) for amount in amounts])
+            for first in range(len(morph.points) - 1)
+        ]
+    )
+
+
+def save(
+    morph: Morph,
+    path: Path,
+    kind: str,
+    *,
+    fps: float = video.DEFAULT_FPS,
+    amounts: tuple[float, float, int] = (0.5, 0.5, 0),
+    progress: Callable[[Frames], Iterable[Image]] = iter,
+    **timing: Any,
+) -> None:
+    """`amounts` are the arguments of `Morph.midway`, and `timing` those of `Morph.frames`."""
+    options.choice("format", kind, KINDS)
+    if kind == "midway":
+        write_image(path, morph.midway(*amounts))
+    elif kind == "strip":
+        write_image(path, contact_strip(morph))
+    elif kind == "mesh":
+        write_image(path, np.hstack([morph.mesh(photo) for photo in range(len(morph.points))]))
+    elif kind == "frames":
+        video.write_frames(path, progress(morph.frames(**timing)))
+    else:
+        frames = morph.frames(**timing)
+        if kind == "gif":
+            video.check_gif_size(frames.count, morph.size)
+        video.write_video(path, progress(frames), fps)

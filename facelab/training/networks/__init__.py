@@ -1,0 +1,1 @@
+"""The networks, and how a run starts from a checkpoint."""

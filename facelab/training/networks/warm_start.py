@@ -1,0 +1,77 @@
+"""Starting a run from a checkpoint's weights."""
+
+from pathlib import Path
+
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from facelab.core.arrays import Image
+from facelab.core.errors import CheckpointError
+
+
+@torch.no_grad()
+def take_weights(network: nn.Module, path: Path, images: Image) -> None:
+    """Make `network` answer as the checkpoint does. Layers that the checkpoint lacks stay new.
+
+    A checkpoint has each batch norm folded into the convolution before it. So the batch norm is
+    set to pass its input through, at the statistics that it meets in `images`.
+    """
+    stored = _weights(path)
+    layers = [
+        (name, layer)
+        for name, layer in network.named_modules()
+        if isinstance(layer, nn.Conv2d | nn.Linear | nn.BatchNorm2d)
+    ]
+    biases: dict[nn.Module, Tensor] = {}
+    for (name, layer), (_, following) in zip(layers, [*layers[1:], ("", None)], strict=True):
+        if isinstance(layer, nn.BatchNorm2d):
+            continue
+        weight, folded = stored.get(f"{name}.weight"), stored.get(f"{name}.weight_bias")
+        if name == "head_of_errors" and weight is None:
+            continue
+        if weight is None or weight.shape != layer.weight.shape:
+            raise CheckpointError(f"{path}: it is another network, whose layer {name} differs")
+        if folded is not None and following is not None:
+            # Optimisers step all kernels alike, so each gets back to a usual length.
+            length = weight.flatten(1).norm(dim=1).clamp(min=1e-6)
+            weight, biases[following] = (
+                weight / length.view(-1, 1, 1, 1),
+                torch.stack([length, folded]),
+            )
+        elif layer.bias is not None:
+            layer.bias.copy_(stored[f"{name}.bias"])
+        layer.weight.copy_(weight)
+
+    def pass_through(norm: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        assert isinstance(norm, nn.BatchNorm2d)
+        assert norm.running_mean is not None and norm.running_var is not None
+        variance, mean = torch.var_mean(inputs[0], dim=(0, 2, 3))
+        length, bias = biases[norm]
+        norm.running_mean.copy_(mean)
+        norm.running_var.copy_(variance)
+        norm.weight.copy_(length * (variance + norm.eps).sqrt())
+        norm.bias.copy_(length * mean + bias)
+
+    hooks = [norm.register_forward_pre_hook(pass_through) for norm in biases]
+    network.eval()(torch.from_numpy(images))
+    for hook in hooks:
+        hook.remove()
+
+
+def _weights(path: Path) -> dict[str, Tensor]:
+    try:
+        graph = onnx.load(path).graph
+    except Exception as error:  # Protobuf's errors share no base with the system's.
+        raise CheckpointError(f"{path}: the checkpoint is missing or damaged") from error
+    stored = {
+        entry.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(entry)).float()
+        for entry in graph.initializer
+    }
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in stored:
+            levels, scale = stored[node.input[0]], stored[node.input[1]]  # Weights have no offset.
+            name = node.input[0].removesuffix("_quantized")
+            stored[name] = levels * scale.view(-1, *[1] * (levels.ndim - 1))
+    return stored

@@ -1,0 +1,152 @@
+"""Overlays. Strokes follow the size of the picture and of each face, so they read at any size."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from facelab.core import options
+from facelab.core.arrays import Floats, Image, Indices, size_of
+from facelab.core.boxes import centres
+from facelab.core.face import Face
+from facelab.core.geometry import apply, crop, resize, resizing, scaled_size, similarity
+from facelab.core.schemes import OUTLINES
+from facelab.io.images import ImageLike, read_image
+
+Colour = tuple[int, int, int]
+
+BOX_COLOUR = (0, 230, 140)
+MARK_COLOUR = (255, 40, 70)
+FEW_POINTS = 10
+DARK, WHITE = (15, 20, 25), (255, 255, 255)
+FEATURE_COLOURS = {
+    "jaw": (70, 190, 255),
+    "brows": (255, 205, 50),
+    "nose": (190, 150, 255),
+    "eyes": (0, 230, 140),
+    "lips": (255, 110, 150),
+} | dict.fromkeys(("hairline", "crown", "ears", "neck"), (255, 150, 70))
+_SUBPIXEL_BITS = 4
+# OpenCV's own small circles come out as diamonds.
+_DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.pi / 8])
+
+
+def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None) -> Image:
+    """A copy of the photo with each face's box, number and points.
+
+    With `side`, the photo is first resized so that its longer side has that many pixels.
+    """
+    photo = read_image(image)
+    old = size = size_of(photo)
+    if side is not None:
+        scale = options.whole_number("side", side, 1, options.MAX_SIDE) / max(old)
+        size = scaled_size(old, scale)
+    canvas, matrix = resize(photo, size).copy(), resizing(old, size)
+    for place, face in enumerate(faces, 1):
+        number = face.number or place
+        box = apply(matrix, np.reshape(face.box, (2, 2)) - 0.5)
+        if face.points is None:
+            _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
+        else:
+            labels = [str(number)] if len(faces) > 1 or face.number else []
+            _draw_box(canvas, box, labels, weight=0.7)
+            _draw_points(canvas, apply(matrix, face.points), float(np.ptp(box, axis=0).max()))
+    return canvas
+
+
+def close_up(image: Image, face: Face, side: int) -> Image:
+    """A square around one face, stood upright, with its points."""
+    middle = ((side - 1) / 2,) * 2
+    centre, extent = centres(np.array(face.box)), max(face.width, face.height)
+    reach = 0 if face.points is None else np.abs(face.points - centre).max()
+    scale = side / max(1.3 * extent, 2.1 * reach)
+    matrix = similarity(centre, middle, scale, -np.radians(face.turn))
+    canvas = crop(image, matrix, (side, side))
+    if face.points is not None:
+        _draw_points(canvas, apply(matrix, face.points), scale * extent)
+    return canvas
+
+
+def tiled(pictures: Sequence[Image], columns: int) -> Image:
+    """Pictures of one size on a white sheet, in reading order."""
+    columns = min(columns, len(pictures))
+    spare = -len(pictures) % columns
+    padded = np.pad(pictures, ((0, spare), (2, 2), (2, 2), (0, 0)), constant_values=255)
+    return np.vstack(
+        [np.hstack(list(row)) for row in padded.reshape(-1, columns, *padded.shape[1:])]
+    )
+
+
+def draw_mesh(image: Image, vertices: Floats, triangles: Indices) -> Image:
+    canvas, stroke = image.copy(), max(1, round(max(size_of(image)) / 900))
+    corners = list(_fixed_point(vertices[triangles]))
+    cv2.polylines(canvas, corners, True, BOX_COLOUR, stroke, cv2.LINE_AA, _SUBPIXEL_BITS)
+    draw_dots(canvas, vertices, WHITE, 1.2 * stroke)
+    return canvas
+
+
+def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> None:
+    """Draw a box `(2, 2)` with the first label that fits its width, or else the last."""
+    longer = max(size_of(canvas))
+    (left, top), (right, bottom) = box
+    stroke = weight * min(longer / 330, max((bottom - top) / 20, longer / 700))
+    draw_rectangle(canvas, box, BOX_COLOUR, stroke)
+
+    text_height = max(8, round(float(np.clip((bottom - top) / 5, longer / 110, longer / 50))))
+    thickness, gap = max(1, text_height // 9), text_height // 4
+    font_scale = cv2.getFontScaleFromHeight(cv2.FONT_HERSHEY_SIMPLEX, text_height, thickness)
+    for label in labels:
+        (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, font_scale, thickness)
+        if width <= right - left or label is labels[-1]:
+            x, y = round(max(left, 0)), round(max(top, height + 2 * gap))
+            cv2.rectangle(
+                canvas, (x, y - height - 2 * gap), (x + width + 2 * gap, y), BOX_COLOUR, -1
+            )
+            style = (cv2.FONT_HERSHEY_SIMPLEX, font_scale, DARK, thickness, cv2.LINE_AA)
+            cv2.putText(canvas, label, (x + gap, y - gap), *style)
+            return
+
+
+def _draw_points(canvas: Image, points: Floats, box_side: float) -> None:
+    extent, longer = 0.8 * box_side, max(size_of(canvas))
+    radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
+    if len(points) < FEW_POINTS:  # Each must catch the eye alone.
+        radius = max(2.0, extent / 28)
+        for colour, size in ((WHITE, 1.3 * radius), (MARK_COLOUR, radius - 0.5)):
+            draw_dots(canvas, points, colour, size)
+        return
+    # Seen on a screen, dark edges would turn a small face's colours grey.
+    edged = radius >= 1.5 and extent > longer / 10
+    if len(points) in OUTLINES:
+        stroke = radius * (0.7 if edged else 1.5)
+        for feature, outlines in OUTLINES[len(points)].items():
+            for outline in outlines:
+                draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
+        if extent < 40:  # Dots would bury so small a face.
+            return
+    layers = [(DARK, 1.25 * radius)] if edged else []
+    for colour, size in (*layers, (WHITE, radius - 0.7)):
+        draw_dots(canvas, points, colour, size)
+
+
+def draw_dots(canvas: Image, points: Floats, colour: Colour, radius: float) -> None:
+    for dot in _fixed_point(points[:, None] + radius * _DOT):
+        cv2.fillConvexPoly(canvas, dot, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def draw_rectangle(canvas: Image, box: Floats, colour: Colour, stroke: float) -> None:
+    (left, top), (right, bottom) = box
+    outline = np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
+    draw_line(canvas, outline, colour, stroke, edged=stroke >= 1.5)
+
+
+def draw_line(canvas: Image, points: Floats, colour: Colour, stroke: float, edged: bool) -> None:
+    """A dark edge keeps a line visible on any background."""
+    layers = [(DARK, 1.6 * stroke)] if edged else []
+    for ink, width in (*layers, (colour, stroke)):
+        pen = (ink, max(1, round(width)), cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.polylines(canvas, [_fixed_point(points)], False, *pen)
+
+
+def _fixed_point(points: Floats) -> Floats:
+    return np.round(points * 2**_SUBPIXEL_BITS).astype(np.int32)

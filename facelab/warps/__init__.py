@@ -1,0 +1,1 @@
+"""Moving a picture's pixels as its points move."""
