@@ -6,6 +6,37 @@ import torch
 from torch import Tensor, nn
 
 MAX_GRADIENT_NORM = 5.0
+MOMENTUM = 0.95
+
+
+class Muon(torch.optim.Optimizer):
+    """Nesterov momentum, orthogonalised (Jordan et al., 2024), at the size of AdamW's steps.
+
+    torch's own works in bfloat16, which on most processors takes longer than the rest of a step.
+    """
+
+    def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+
+    def step(self, closure: Any = None) -> Any:
+        [group] = self.param_groups
+        for matrix in group["params"]:
+            mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+            mean.lerp_(matrix.grad, 1 - MOMENTUM)
+            update = _orthogonalised(matrix.grad.lerp(mean, MOMENTUM))
+            matrix.mul_(1 - group["lr"] * group["weight_decay"])
+            matrix.sub_(update, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """Five Newton-Schulz steps, which bring every singular value near 1."""
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    result = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = result @ result.T
+        result = 3.4445 * result + (2.0315 * gram @ gram - 4.775 * gram) @ result
+    return result
 
 
 class Optimizer:
@@ -28,11 +59,7 @@ class Optimizer:
         # torch's Muon takes matrices only, so it steps views that share the kernels' memory.
         self.matrices = [_as_matrix(weight.detach()) for weight in self.hidden]
         if self.matrices:
-            self.parts.append(
-                torch.optim.Muon(
-                    self.matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
-                )
-            )
+            self.parts.append(Muon(self.matrices, weight_decay))
 
     def step(self, loss: Tensor, rate: float) -> None:
         self.network.zero_grad()

@@ -13,6 +13,7 @@ from facelab.core.arrays import Floats
 from facelab.core.errors import InputError
 from facelab.io.files import read_text
 from facelab.io.images import READABLE_SUFFIXES
+from facelab.models.detection import detect
 
 DETECTOR_TERMS = "Non-commercial research only, inherited from the training data."
 CALTECH_CREDIT = "Caltech Web Faces: Fink. No licence stated"
@@ -120,3 +121,11 @@ def _numbers(path: Path, line: str, count: int) -> Floats:
         return np.array(line.split(), dtype=np.float64).reshape(count)
     except ValueError as error:
         raise InputError(f"{path}: expected {count} numbers, not {line!r}") from error
+
+
+def detected_scenes(root: Path, folder: str) -> list[Scene]:
+    """Photos without labels, with the boxes that the detector gives them."""
+    return [
+        _plain_scene(path, [np.array(face.box) for face in detect(path)])
+        for path in images_in(root, folder)
+    ]

@@ -19,7 +19,7 @@ def normalised(images: Tensor) -> Tensor:
     return (images.permute(0, 3, 1, 2).float() - PADDING_GREY) / PIXEL_SPREAD
 
 
-def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+def conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False),
         nn.BatchNorm2d(outputs),
@@ -38,7 +38,7 @@ class Float32Conv(nn.Conv2d):
 Stages = tuple[list[nn.Module], tuple[int, int, int]]  # To strides 8, 16 and 32, and their widths.
 
 
-def _small_stages(pretrained: bool) -> Stages:
+def small_stages(pretrained: bool) -> Stages:
     """MobileNetV4 without its last block."""
     layers = dict(timm.create_model(BACKBONE, pretrained=pretrained).named_modules())
     for layer in layers.values():
@@ -52,7 +52,7 @@ def _large_stages(pretrained: bool) -> Stages:
     """ResNet-18. Its last stage has three quarters of its weights, and gives way to a slim one."""
     layers = dict(timm.create_model(LARGE_BACKBONE, pretrained=pretrained).named_modules())
     names = ("conv1", "bn1", "act1", "maxpool", "layer1", "layer2")
-    last = nn.Sequential(_conv(256, 160, 3, stride=2), BasicBlock(160, 160), BasicBlock(160, 160))
+    last = nn.Sequential(conv(256, 160, 3, stride=2), BasicBlock(160, 160), BasicBlock(160, 160))
     return [nn.Sequential(*(layers[n] for n in names)), layers["layer3"], last], (128, 256, 160)
 
 
@@ -61,10 +61,10 @@ class Features(nn.Module):
 
     def __init__(self, width: int, pretrained: bool, large: bool = False) -> None:
         super().__init__()
-        stages, widths = (_large_stages if large else _small_stages)(pretrained)
+        stages, widths = (_large_stages if large else small_stages)(pretrained)
         self.to_8, self.to_16, self.to_32 = stages
-        self.from_8, self.from_16, self.from_32 = (_conv(n, width, 1) for n in widths)
-        self.mix_16, self.mix_8 = _conv(width, width, 3), _conv(width, width, 3)
+        self.from_8, self.from_16, self.from_32 = (conv(n, width, 1) for n in widths)
+        self.mix_16, self.mix_8 = conv(width, width, 3), conv(width, width, 3)
 
     def forward(self, images: Tensor) -> Tensor:
         at_8 = self.to_8(normalised(images))
@@ -80,7 +80,7 @@ class DetectorNetwork(nn.Module):
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
         self.features = Features(64, pretrained)
-        self.mix = _conv(64, 32, 3)
+        self.mix = conv(64, 32, 3)
         self.head = Float32Conv(32, 5, 1)
         nn.init.normal_(self.head.weight, std=0.01)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, 0]))  # Faces are rare.

@@ -1,0 +1,3 @@
+"""Soft masks of one person and their parts."""
+
+CHECKPOINT = "segmentation"
