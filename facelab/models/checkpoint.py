@@ -2,16 +2,21 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image
 from facelab.core.errors import CheckpointError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 FORMAT_VERSION = 1
 MOST_THREADS = 8
@@ -74,9 +79,41 @@ def _load(path: Path, _modified: int) -> Network:
     return open_network(path)
 
 
-def open_network(path: Path) -> Network:
-    # Its builds report usage to Microsoft unless this is set before it loads.
+def disable_telemetry() -> None:
+    """ONNX Runtime's builds report usage to Microsoft unless this is called before it loads."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+def open_network(path: Path) -> Network:
+    try:
+        return _OnnxNetwork(path.read_bytes())
+    except ImportError:
+        raise  # The checkpoint is not to blame.
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise CheckpointError(f"{path}: the checkpoint is missing or damaged") from error
+
+
+class _OnnxNetwork:
+    def __init__(self, model: bytes) -> None:
+        self._model = model
+        self._session()
+
+    def __call__(self, images: Image) -> Floats:
+        return self._session().run(None, {"images": images})[0]
+
+    def _session(self) -> "InferenceSession":
+        return _sessions.get(self) or _sessions.setdefault(self, _open_session(self._model))
+
+
+_sessions: WeakKeyDictionary[_OnnxNetwork, "InferenceSession"] = WeakKeyDictionary()
+if sys.platform != "win32":
+    # A child has none of a session's threads, and would wait for them at exit. So sessions
+    # close before a fork, and each process opens its own again.
+    os.register_at_fork(before=_sessions.clear)
+
+
+def _open_session(model: bytes) -> "InferenceSession":
+    disable_telemetry()
     import onnxruntime  # Slow to import, and not every job runs a network.
 
     options = onnxruntime.SessionOptions()
@@ -88,14 +125,4 @@ def open_network(path: Path) -> Network:
     if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions}:
         # On x86 without their VNNI, the quickest 8-bit sums overflow. This picks exact ones.
         options.add_session_config_entry("session.x64quantprecision", "1")
-    try:
-        session = onnxruntime.InferenceSession(
-            path.read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
-    except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise CheckpointError(f"{path}: the checkpoint is missing or damaged") from error
-
-    def run(images: Image) -> Floats:
-        return session.run(None, {"images": images})[0]
-
-    return run
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
