@@ -7,7 +7,7 @@ import skimage.data
 
 import facelab
 from facelab.core.boxes import iou, suppress
-from facelab.models.detection import cnn
+from facelab.models.detection import cnn, hog
 
 # Model-labelled: forehead to chin, and cheek to cheek.
 ASTRONAUT_BOX = np.array([178.0, 62, 272, 178])
@@ -115,3 +115,12 @@ def test_a_drawn_face_is_found_and_ranks_below_a_real_one(hopper):
     pen.arc((168, 165, 222, 197), 20, 160, "black", 3)
     [face] = facelab.detect(sheet, threshold=0.3)
     assert overlap(face, (140, 90, 250, 220)) > 0.6 and face.score < facelab.detect(hopper)[0].score
+
+
+@pytest.mark.parametrize("model", ["cnn", "hog-svm", "hog-mlp"])
+@pytest.mark.parametrize("shape", [(2, 2_000_000, 3), (2_000_000, 2, 3)])
+@pytest.mark.parametrize("min_face", [None, 8])
+def test_a_strip_too_thin_for_a_face_is_not_searched(monkeypatch, model, shape, min_face):
+    monkeypatch.delattr(cnn.CnnDetector, "_maps")
+    monkeypatch.delattr(hog, "features")
+    assert facelab.detect(np.zeros(shape, np.uint8), model, min_face=min_face, turned=True) == []

@@ -15,9 +15,11 @@ from facelab.models.detection import search
 CHECKPOINT = "detector-cnn"
 
 STRIDE = 8
+PADDED_TO = 32  # The network takes sides that are multiples of this.
 BASE_CELLS = 4  # The side of a box whose predicted log size is 0.
 # The face heights that the network is trained on, in its own input pixels.
 SMALLEST, LARGEST = 11, 128
+NARROWEST = 8  # The width of the smallest. A thinner strip holds no face, only costly padding.
 
 PYRAMID_STEP = 3
 RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one before it.
@@ -79,9 +81,8 @@ class CnnDetector:
     def _maps(self, level: Image) -> Floats:
         """The network's maps `(5, rows, columns)`. Tiles bound its memory."""
         width, height = size_of(level)
-        padded = cv2.copyMakeBorder(
-            level, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3
-        )
+        padding = (0, -height % PADDED_TO, 0, -width % PADDED_TO)
+        padded = cv2.copyMakeBorder(level, *padding, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3)
         if max(width, height) <= TILE:
             return self.network(padded[None])[0]
         return np.block(
@@ -105,12 +106,12 @@ def cell_centres(cells: Floats) -> Floats:
 def _pyramid(image: Image, min_face: float | None) -> Iterator[Image]:
     """Ever smaller copies, until a face that fills the frame is of a size the network knows."""
     if min_face is None:
-        scale = search.default_scale(np.array(size_of(image)))
+        scale = search.default_scale(np.maximum(size_of(image), PADDED_TO))
     else:
         scale = max(16 / min_face, min(1.0, RELIABLE_HEIGHT / min_face))
         search.check_enlargement(size_of(image), scale)
-    while True:
-        image = resize(image, scaled_size(size_of(image), scale))
+    while min(size := scaled_size(size_of(image), scale)) >= NARROWEST:
+        image = resize(image, size)
         yield image
         if min(size_of(image)) <= 0.75 * LARGEST:
             return
