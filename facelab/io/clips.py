@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,11 @@ import numpy as np
 from facelab.core import limits
 from facelab.core.arrays import Image
 from facelab.core.errors import InputError
+from facelab.io import hdr
+from facelab.io.containers import SLACK_SECONDS, opened
 from facelab.io.files import PathLike
+from facelab.io.images import read_image
+from facelab.io.sound import sound_stream
 from facelab.io.video import DEFAULT_FPS, MAX_FPS
 
 if TYPE_CHECKING:
@@ -21,9 +26,7 @@ SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".webm", ".mkv", ".avi"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".ogv"),
 )
-# Plain containers only: a playlist would make FFmpeg open other files and addresses.
-_CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,ogg,gif"
-SLACK_SECONDS = 0.5  # A video that ends this much before its header says was cut short.
+_UNTAGGED = 2  # As ITU-T H.273 numbers a colour matrix.
 
 
 def is_video(path: PathLike) -> bool:
@@ -31,7 +34,7 @@ def is_video(path: PathLike) -> bool:
 
 
 class Clip:
-    """A video file. Iterating gives each upright frame's time in seconds, and its pixels."""
+    """A video or an animation. Iterating gives each upright frame's seconds, and its pixels."""
 
     def __init__(
         self, path: PathLike, most_frames: int = limits.FRAMES, most_pixels: int = limits.PIXELS
@@ -44,6 +47,7 @@ class Clip:
             self.size = round(codec.width * self._pixel_width), codec.height
             limits.check(path, self.size[0] * self.size[1], most_pixels, "pixels")
             limits.check(path, stream.frames, most_frames, "frames")
+            self.has_sound = sound_stream(container) is not None
             self.count, seconds = self._survey(container, stream, most_frames)
             rate = (self.count - 1) / seconds if seconds else stream.guessed_rate or DEFAULT_FPS
         self.fps = round(min(max(float(rate), 0.1), MAX_FPS), 3)
@@ -53,7 +57,9 @@ class Clip:
         with self._stream() as (container, stream):
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
-            for frame in container.decode(stream):
+            # Theora repeats a frame with an empty packet, which its decoder refuses.
+            packets = (packet for packet in container.demux(stream) if packet.size)
+            for frame in chain.from_iterable(map(stream.decode, chain(packets, [None]))):
                 # AVI stores no showing times, and FFmpeg's guesses at them are out of order.
                 ticks = frame.dts if container.format.name == "avi" else frame.pts
                 stamp = (start or 0) + time + 1 / self.fps
@@ -72,7 +78,7 @@ class Clip:
         """At the video's size. A frame of another shape gets bars, since a stretch bends faces."""
         own = np.array([frame.width * self._pixel_width, frame.height])
         width, height = (own * (self.size / own).min()).round().clip(1).astype(int).tolist()
-        pixels = frame.to_ndarray(width=width, height=height, format="rgb24")
+        pixels = _srgb(frame, width, height)
         across, down = self.size[0] - width, self.size[1] - height
         if not (across or down):
             return pixels
@@ -108,21 +114,26 @@ class Clip:
 
     @contextmanager
     def _stream(self) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
-        import av  # Slow to import, and only video needs it.
+        with opened(self.path, "video") as source:
+            if not source.streams.video or source.streams.video[0].codec_context is None:
+                raise InputError(f"{self.path}: it holds no video that facelab reads")
+            yield source, source.streams.video[0]
 
-        try:
-            with (
-                Path(self.path).open("rb") as file,
-                av.open(file, "r", container_options={"format_whitelist": _CONTAINERS}) as source,
-            ):
-                if not source.streams.video or source.streams.video[0].codec_context is None:
-                    raise InputError(f"{self.path}: it holds no video that facelab reads")
-                yield source, source.streams.video[0]
-        except av.FFmpegError as error:
-            raise InputError(f"{self.path}: not a video, or a damaged one") from error
-        except OSError as error:
-            cause = error.strerror if error.filename else "not a video, or a damaged one"
-            raise InputError(f"{self.path}: {cause}") from error
+
+def _srgb(frame: "av.VideoFrame", width: int, height: int) -> Image:
+    from av.video.reformatter import Colorspace
+
+    is_hdr, matrix = frame.color_trc in (hdr.HLG, hdr.PQ), None
+    if frame.colorspace == _UNTAGGED:  # Players go by the size, where FFmpeg assumes BT.601.
+        shorter, longer = sorted((frame.width, frame.height))
+        if longer >= 1280 or shorter > 576 or is_hdr:
+            matrix = Colorspace.BT2020 if is_hdr else Colorspace.ITU709
+    has_alpha = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
+    layout = "rgb48le" if is_hdr else "rgba" if has_alpha else "rgb24"
+    pixels = frame.reformat(width, height, layout, src_colorspace=matrix).to_ndarray()
+    if is_hdr:
+        return hdr.tone_mapped(pixels, frame.color_trc, frame.color_primaries)
+    return read_image(pixels) if has_alpha else pixels
 
 
 def _upright(pixels: Image, frame: "av.VideoFrame") -> Image:
