@@ -31,5 +31,5 @@ def track(
                 print(tracks.as_csv(moment, tracker.point_count), end="", flush=True)
             yield moment
 
-    tracks.write(files, printed(), clip.fps, tracker.point_count)
+    tracks.write(files, printed(), clip, tracker.point_count)
     tell(f"{video}: {tracker.summary()}")

@@ -12,8 +12,8 @@ from facelab.core.face import Face
 from facelab.io import results
 from facelab.io.clips import Clip
 from facelab.io.files import replacing
+from facelab.io.mp4 import write_mp4
 from facelab.io.points.tables import FORMAT_VERSION
-from facelab.io.video import write_video
 from facelab.viz.drawing import draw_faces
 
 SUFFIXES = (".mp4", ".json", ".csv")
@@ -58,7 +58,7 @@ def check_outputs(paths: Sequence[Path]) -> None:
         raise InputError("give one name for the annotated video")
 
 
-def write(paths: Sequence[Path], moments: Iterable[Tracked], fps: float, point_count: int) -> None:
+def write(paths: Sequence[Path], moments: Iterable[Tracked], clip: Clip, point_count: int) -> None:
     """Write the annotated `.mp4`, the `.json` and the `.csv`: all of them whole, or none."""
     check_outputs(paths)
     videos = [path for path in paths if path.suffix.lower() == ".mp4"]
@@ -83,7 +83,9 @@ def write(paths: Sequence[Path], moments: Iterable[Tracked], fps: float, point_c
                 table.close()
 
         if videos:
-            write_video(videos[0], (draw_faces(m.image, m.faces) for m in noted()), fps)
+            drawn = ((m.seconds, draw_faces(m.image, m.faces)) for m in noted())
+            sound = clip.path if clip.has_sound else None
+            write_mp4(videos[0], drawn, clip.fps, sound, variable_rate=True)
         else:
             for _ in noted():
                 pass

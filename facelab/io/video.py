@@ -1,14 +1,11 @@
 """Writing frames: MP4, GIF, animated WebP or numbered PNGs."""
 
-import errno
+import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
-from itertools import chain
 from pathlib import Path
 
-import cv2
 import numpy as np
 import PIL.Image
 
@@ -18,6 +15,8 @@ from facelab.core.errors import InputError, OutputError
 from facelab.core.parallel import in_order
 from facelab.io.files import PathLike, replacing
 from facelab.io.images import ImageLike, encode_image, with_alpha_kept
+from facelab.io.mp4 import write_mp4
+from facelab.io.webp import write_webp
 
 SUFFIXES = (".mp4", ".gif", ".webp")
 DEFAULT_FPS = 30
@@ -28,21 +27,31 @@ DEFAULT_MAX_SIDE = 1920
 _FRAME_NAME = re.compile(r"frame_\d{4,}\.png")
 
 
-def write_video(path: PathLike, frames: Iterable[ImageLike], fps: float = DEFAULT_FPS) -> None:
-    """Encode frames as they come, in the format of the suffix. GIF and WebP play in a loop."""
+def write_video(
+    path: PathLike,
+    frames: Iterable[ImageLike],
+    fps: float = DEFAULT_FPS,
+    sound: PathLike | None = None,
+) -> None:
+    """Encode frames as they come, in the format of the suffix. GIF and WebP play in a loop.
+
+    An MP4 takes its `sound` from any audio or video file, cut to the length of the frames.
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}")
+    if not isinstance(sound, str | os.PathLike | None):
+        raise InputError(f"sound must be a file's path, not a {type(sound).__name__}")
+    if sound is not None and suffix != ".mp4":
+        raise InputError(f"{path}: only an MP4 holds sound")
     fps = check_fps(fps, suffix)
     images = _of_one_size(frames)
-    first = next(images)
-    if suffix == ".mp4" and first.shape[2] == 4 and first[..., 3].min() < 255:
-        raise InputError(f"{path}: MP4 has no transparency; use WebP, GIF or numbered PNGs")
-    with replacing(path) as scratch:
-        if suffix == ".gif":
-            _write_gif(scratch, chain([first], images), fps)
-        else:
-            _encode(path, scratch, first, images, fps)
+    if suffix == ".mp4":
+        write_mp4(path, ((n / fps, image) for n, image in enumerate(images)), fps, sound)
+    elif suffix == ".webp":
+        write_webp(path, images, fps)
+    else:
+        _write_gif(path, images, fps)
 
 
 def check_gif_size(frames: int, size: Size) -> None:
@@ -89,50 +98,7 @@ def _of_one_size(frames: Iterable[ImageLike]) -> Iterator[Image]:
         raise InputError("a video needs at least one frame")
 
 
-def _encode(path: PathLike, scratch: Path, first: Image, rest: Iterator[Image], fps: float) -> None:
-    import av  # Slow to import, and only video needs it.
-    from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
-
-    is_mp4, (width, height) = scratch.suffix.lower() == ".mp4", size_of(first)
-    rate = Fraction(fps).limit_denominator(1001)
-    muxing = {"movflags": "+faststart"} if is_mp4 else {"loop": "0"}
-    try:
-        with av.open(str(scratch.absolute()), "w", options=muxing) as container:
-            if is_mp4:
-                stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-                codec = stream.codec_context
-                # Browsers need even sides, so an odd one grows by a copy of its last pixels.
-                codec.width, codec.height = width + width % 2, height + height % 2
-                codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
-                # Untagged, players guess the colours from the frame's size.
-                codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-                codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
-            else:
-                stream = container.add_stream(
-                    "libwebp_anim", rate, {"quality": "88", "compression_level": "1"}
-                )
-                codec = stream.codec_context
-                codec.width, codec.height, codec.pix_fmt = width, height, "bgra"
-            for image in chain([first], rest):
-                growth = (0, codec.height - height, 0, codec.width - width)
-                grown: Image = cv2.copyMakeBorder(image, *growth, cv2.BORDER_REPLICATE)
-                layout = "rgba" if image.shape[2] == 4 else "rgb24"
-                frame = av.VideoFrame.from_numpy_buffer(grown, format=layout).reformat(
-                    format=codec.pix_fmt,
-                    dst_colorspace=Colorspace.ITU709 if is_mp4 else None,
-                    dst_color_range=ColorRange.MPEG if is_mp4 else None,
-                )
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode())
-    except av.FFmpegError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise OSError(error.errno, error.strerror) from error
-        raise OutputError(
-            f"{path}: can't encode a {width}×{height} video: {error.strerror}"
-        ) from error
-
-
-def _write_gif(path: Path, images: Iterable[Image], fps: float) -> None:
+def _write_gif(path: PathLike, images: Iterable[Image], fps: float) -> None:
     def indexed(numbered: tuple[int, Image]) -> PIL.Image.Image:
         number, image = numbered
         check_gif_size(number + 1, size_of(image))
@@ -152,6 +118,12 @@ def _write_gif(path: Path, images: Iterable[Image], fps: float) -> None:
     pictures = in_order(indexed, enumerate(images))
     first = next(pictures)
     disposal = 2 if "transparency" in first.info else 1
-    first.save(
-        path, save_all=True, append_images=pictures, loop=0, disposal=disposal, optimize=False
-    )
+    with replacing(path) as scratch:
+        first.save(
+            scratch,
+            save_all=True,
+            append_images=pictures,
+            loop=0,
+            disposal=disposal,
+            optimize=False,
+        )
