@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from facelab.core.schemes import NOSE_POINT
+from facelab.core.template import shipped
 from facelab.io.files import write_text
 from facelab.models import checkpoint
 from facelab.models.detection import MODELS, detector_path, load_detector
-from facelab.models.keypoints import NOSE_MODELS, head, model_path
+from facelab.models.keypoints import NOSE_MODEL, NOSE_MODELS, head, model_path
 from facelab.models.keypoints.model import load
 from facelab.training.data import datasets, labelled_faces
 from facelab.training.evaluation import scoring
@@ -31,13 +31,15 @@ def score_detectors(data: Path) -> Scores:
 def score_point_models(data: Path) -> Scores:
     subsets = {n: labelled_faces.faces_300w(data / "300w", n) for n in ("common", "challenging")}
     imm = labelled_faces.faces_imm(data / "imm", "test")
-    noses = [replace(face, points=face.points[[NOSE_POINT[58]]]) for face in imm]
+    noses = [
+        replace(face, points=face.points[list(shipped()["imm58"].anchors["nose"])]) for face in imm
+    ]
     for name in NOSE_MODELS:
-        model = load(path := model_path(name, NOSE_MODELS))
-        if model.point_count == 68:
+        model = load(path := model_path(name, NOSE_MODEL))
+        if len(model.template) == 68:
             yield path, scoring.scores_300w(model, subsets)[0]
         else:
-            yield path, scoring.scores_imm(model, imm if model.point_count == 58 else noses)[0]
+            yield path, scoring.scores_imm(model, imm if len(model.template) == 58 else noses)[0]
     path = checkpoint.locate(f"{head.CHECKPOINT}.onnx")
     yield path, DataLondon(data / "london", DEFAULTS).test(load(path)).scores
 

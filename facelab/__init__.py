@@ -2,7 +2,9 @@
 
 from facelab.core.errors import CheckpointError, FacelabError, InputError, NoFaceError, OutputError
 from facelab.core.face import Face
-from facelab.io.batches import batch
+from facelab.core.notices import Notice
+from facelab.core.portrait import Portrait
+from facelab.core.template import Template
 from facelab.io.images import read_image, write_image
 from facelab.io.points import read_points, write_points
 from facelab.io.video import write_frames, write_video
@@ -11,23 +13,29 @@ from facelab.models.keypoints import landmarks, nose
 from facelab.models.keypoints.competition import predict_list
 from facelab.models.tracking import Tracker, track
 from facelab.ops.alignment import align
+from facelab.ops.averaging import average
+from facelab.ops.batches import batch
+from facelab.ops.frames import Frames
 from facelab.ops.morphing.export import contact_strip
 from facelab.ops.morphing.sequence import Morph, midway, morph
 from facelab.population import Population, caricature, transform
-from facelab.population.building import average
 from facelab.viz.drawing import draw_faces
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CheckpointError",
     "Face",
     "FacelabError",
+    "Frames",
     "InputError",
     "Morph",
     "NoFaceError",
+    "Notice",
     "OutputError",
     "Population",
+    "Portrait",
+    "Template",
     "Tracker",
     "align",
     "average",

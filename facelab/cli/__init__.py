@@ -1,5 +1,6 @@
 """The `facelab` command. Results go to stdout; progress and messages go to stderr."""
 
+import io
 import sys
 import warnings
 from pathlib import Path
@@ -7,17 +8,41 @@ from typing import Annotated
 
 import typer
 
-from facelab.cli import components, faces, morphs, populations
-from facelab.cli.common import tell
+import facelab
+from facelab.cli.commands import command_for, tell
 from facelab.core.errors import FacelabError
+from facelab.jobs import all_jobs
 
-app = typer.Typer(
-    help="Face detection, landmarks, morphs, mean faces and PCA.",
-    add_completion=False,
-    rich_markup_mode=None,
-)
-for commands in (faces, morphs, populations, components):
-    app.add_typer(commands.app)
+GROUPS = {
+    "population": "Build a population, and use its means.",
+    "pca": "Eigenfaces and shape modes.",
+}
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None)
+groups = {name: typer.Typer(help=about, rich_markup_mode=None) for name, about in GROUPS.items()}
+for job in all_jobs().values():
+    group, _, name = job.name.rpartition(" ")
+    groups.get(group, app).command(name)(command_for(job))
+for name, commands in groups.items():
+    app.add_typer(commands, name=name)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"facelab {facelab.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Face detection, landmarks, morphs, mean faces and PCA."""
 
 
 @app.command()
@@ -44,8 +69,11 @@ def serve(
 def main(words: list[str] | None = None) -> None:
     # Pillow remarks on a damaged file before it fails, and an error is one line.
     warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect it in a legacy code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
-        words = words or sys.argv[1:] or ["--help"]
+        # On Windows, Typer expands *.jpg only where it reads the arguments itself.
+        words = words or (None if sys.argv[1:] else ["--help"])
         sys.exit(app(words, prog_name="facelab", standalone_mode=False))
     except FacelabError as error:
         tell(f"error: {error}")

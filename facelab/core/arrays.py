@@ -19,8 +19,10 @@ def size_of(image: Image) -> Size:
     return image.shape[1], image.shape[0]
 
 
-def as_points(points: ArrayLike) -> Floats:
-    """A checked float copy, `(N, 2)`."""
+def as_points(points: Any) -> Floats:
+    """A checked float copy, `(N, 2)`, of an array or of a face's or portrait's points."""
+    if (points := getattr(points, "points", points)) is None:
+        raise InputError("there are no points; facelab.landmarks gives a face some")
     return _as_rows(points, 2, "points must be rows of (x, y)")
 
 

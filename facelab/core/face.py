@@ -1,29 +1,87 @@
 """What facelab knows about one face."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from facelab.core.arrays import Floats, as_boxes, as_points
+from facelab.core.errors import InputError
+from facelab.core.template import Template, template_for
 
 POOR_FIT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """A face, in the 0-based pixels of the upright photo."""
+    """A face, in the 0-based pixels of the upright photo.
 
-    box: tuple[float, float, float, float]  # (x1, y1, x2, y2)
+    Attributes
+    ----------
+    box : (x1, y1, x2, y2)
+    score : float
+        The detector's, from 0 to 1.
+    points : (N, 2) array or None
+    confidence : float or None
+        In the points, from 0 to 1. The classic networks give none.
+    turn : int
+        Clockwise from upright, to the nearest of 0, 90, 180 and 270 degrees.
+    number : int or None
+        In a video, the same in every frame.
+    template : Template or None
+        The scheme of the points. It names them, so that `face["left_eye"]` gives a region's.
+
+    Examples
+    --------
+    >>> face = facelab.landmarks("a.jpg")[0]
+    >>> face["left_eye"].shape, face["nose_tip"].shape
+    ((6, 2), (2,))
+    """
+
+    box: tuple[float, float, float, float]
     score: float = 1.0
-    points: Floats | None = field(default=None, repr=False)  # (N, 2), as (x, y)
-    confidence: float | None = None  # In the points, from 0 to 1. The classic networks give none.
-    turn: int = 0  # Clockwise from upright, to the nearest of 0, 90, 180 and 270 degrees.
-    number: int | None = None  # In a video, the same in every frame.
+    points: Floats | None = field(default=None, repr=False)
+    confidence: float | None = None
+    turn: int = 0
+    number: int | None = None
+    template: Template | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "box", tuple(as_boxes([self.box])[0].tolist()))
         object.__setattr__(self, "score", float(self.score))
         if self.points is not None:
-            object.__setattr__(self, "points", as_points(self.points))
+            object.__setattr__(self, "points", points := as_points(self.points))
+            # `dataclasses.replace` may bring the template of other points along.
+            outdated = isinstance(self.template, Template) and len(self.template) != len(points)
+            template = template_for(points, None if outdated else self.template)
+            object.__setattr__(self, "template", template)
+
+    def __getitem__(self, name: str) -> Floats:
+        if self.points is None or self.template is None:
+            raise InputError("this face has only a box; facelab.landmarks gives it points")
+        return self.template.select(self.points, name)
+
+    # Without this, Python would iterate over a face by asking it for points 0, 1 and so on.
+    __iter__ = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The face as plain values, as in JSON results. What it lacks is left out.
+
+        Examples
+        --------
+        >>> sorted(facelab.detect("a.jpg")[0].to_dict())
+        ['box', 'score']
+        """
+        entry = {
+            "number": self.number,
+            "box": np.round(self.box, 2).tolist(),
+            "score": round(self.score, 4),
+            "turn": self.turn or None,
+            "confidence": self.confidence and round(self.confidence, 4),
+            "points": None if self.points is None else self.points.round(2).tolist(),
+        }
+        return {name: value for name, value in entry.items() if value is not None}
 
     @property
     def fits_poorly(self) -> bool:
@@ -40,6 +98,17 @@ class Face:
 
 def largest_first(faces: list[Face]) -> list[Face]:
     return sorted(faces, key=lambda face: -face.width * face.height)
+
+
+def as_faces(faces: Any) -> list[Face]:
+    """One face or several, each a `Face` or a box."""
+    if isinstance(faces, Face):
+        return [faces]
+    if isinstance(faces, Iterable) and not isinstance(faces, np.ndarray | str):
+        faces = list(faces)
+        if any(isinstance(face, Face) for face in faces):
+            return [face if isinstance(face, Face) else Face(face) for face in faces]
+    return [Face(box) for box in as_boxes(faces)]
 
 
 def count_in_words(faces: Sized) -> str:

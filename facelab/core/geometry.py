@@ -40,8 +40,8 @@ def fit_similarity(source: Floats, target: Floats) -> Floats:
     return similarity(source.mean(axis=0), target.mean(axis=0), scale, angle)
 
 
-def carry(points: Floats, source: Floats, target: Floats) -> Floats:
-    """Move `points` as the points `source` move to `target`, following the nearest most."""
+def follow(points: Floats, source: Floats, target: Floats) -> Floats:
+    """Move `points` as `source` moves to `target`, by inverse-distance weights (Shepard, 1968)."""
     weights = 1 / (((points[:, None] - source) ** 2).sum(axis=-1) + 1e-6) ** 1.5
     return points + weights @ (target - source) / weights.sum(axis=1, keepdims=True)
 

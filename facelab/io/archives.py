@@ -7,6 +7,9 @@ from pathlib import Path, PureWindowsPath
 
 from facelab.core import limits
 from facelab.core.errors import InputError
+from facelab.io.names import composed
+
+_UTF8_FLAG = 0x800
 
 
 def check_limits(archive: zipfile.ZipFile, name: str) -> None:
@@ -29,18 +32,16 @@ def unpacked_sizes(path: Path) -> list[int]:
 
 
 def unpack(path: Path, folder: Path) -> None:
-    """Unpack into `folder` and nowhere else. One folder that holds everything is left out."""
+    """Unpack into `folder` and nowhere else."""
     try:
         with zipfile.ZipFile(path) as archive:
             check_limits(archive, path.name)
-            files = {e: _parts(e.filename) for e in archive.infolist() if not e.is_dir()}
-            files = {e: p for e, p in files.items() if p and not p[0].startswith("__MACOSX")}
-            wrapped = len({p[0] for p in files.values()}) == 1 and min(map(len, files.values())) > 1
-            for entry, parts in files.items():
-                with (
-                    archive.open(entry) as source,
-                    free_name(folder, *parts[wrapped:]).open("wb") as out,
-                ):
+            folder.mkdir(parents=True, exist_ok=True)
+            for entry in archive.infolist():
+                parts = _parts(entry)
+                if entry.filename.endswith(("/", "\\")) or parts[:1] in ([], ["__MACOSX"]):
+                    continue
+                with archive.open(entry) as source, free_name(folder, *parts).open("wb") as out:
                     shutil.copyfileobj(source, out)
     except InputError:
         raise
@@ -69,6 +70,10 @@ def pack(folder: Path, path: Path) -> Path:
     return path
 
 
-def _parts(name: str) -> list[str]:
-    path = PureWindowsPath(name)  # It splits at both kinds of slash.
+def _parts(entry: zipfile.ZipInfo) -> list[str]:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_FLAG:  # `zip` and macOS write UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    path = PureWindowsPath(composed(name))  # It splits at both kinds of slash.
     return [part for part in path.parts if part not in (path.anchor, "..")]

@@ -1,6 +1,9 @@
 """Reading text, and writing a file whole or not at all."""
 
+import io
+import json
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,32 +18,49 @@ PathLike = str | os.PathLike[str]
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block succeeds."""
-    target = Path(path)
+    target = as_path(path)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".facelab-") as folder:
-            scratch = Path(folder, target.name)
+        folder = Path(os.path.realpath(target)).parent
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".facelab-") as own:
+            scratch = Path(own, target.name)
             yield scratch
-            scratch.replace(target)
+            move_over(scratch, target)
     except BrokenPipeError:
         raise  # The reader of what the block prints has left. The file is not to blame.
     except OSError as error:
         raise OutputError(f"{target}: can't be written: {error.strerror or error}") from error
 
 
-def check_text_size(path: PathLike) -> None:
-    if os.path.isfile(path):  # noqa: PTH113 (Path's own raises on a name that is too long)
-        limits.check(path, Path(path).stat().st_size, limits.TEXT_BYTES, "bytes")
+def move_over(new: Path, target: Path) -> None:
+    """An old file's permissions stay, and a link still leads to the file."""
+    real = Path(os.path.realpath(target))
+    if real.is_file():
+        shutil.copymode(real, new)
+    new.replace(real)
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a file's path, not {type(path).__name__}")
+    return Path(path)
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """A text file's bytes."""
+    try:
+        limits.check(path, as_path(path).stat().st_size, limits.TEXT_BYTES, "bytes")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def read_text(path: PathLike) -> str:
-    check_text_size(path)
+    data = read_bytes(path)
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+    except UnicodeError as error:
+        raise InputError(f"{path}: not UTF-8 or UTF-16 text; save it as UTF-8") from error
 
 
 def write_text(path: PathLike, text: str) -> None:

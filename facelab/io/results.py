@@ -1,7 +1,5 @@
 """Photos' faces as a file: JSON, CSV, a point file or an annotated picture."""
 
-import csv
-import io
 import json
 import os
 from collections.abc import Sequence
@@ -11,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from facelab.core.arrays import Image, Size
+from facelab.core.arrays import Floats, Image, Size
 from facelab.core.errors import InputError
 from facelab.core.face import Face
 from facelab.io.files import write_text
 from facelab.io.images import WRITABLE_SUFFIXES, write_image
 from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, write_points
 from facelab.io.points.tables import FORMAT_VERSION
+from facelab.io.tables import format_rows
 from facelab.viz.drawing import draw_faces
 
 LIST_SUFFIXES = (".json", ".csv", ".xml")  # These can hold many photos.
@@ -29,25 +28,20 @@ class Result:
     name: str
     size: Size
     faces: Sequence[Face]
-
-
-def face_entry(face: Face) -> dict[str, Any]:
-    """A face in JSON, without what it lacks."""
-    entry = {
-        "number": face.number,
-        "box": np.round(face.box, 2).tolist(),
-        "score": round(face.score, 4),
-        "turn": face.turn or None,
-        "confidence": face.confidence and round(face.confidence, 4),
-        "points": None if face.points is None else face.points.round(2).tolist(),
-    }
-    return {name: value for name, value in entry.items() if value is not None}
+    path: Path | None = None  # Where the photo lies, if that is known to the reader of the result.
+    to_stored: Floats | None = None  # As `to_stored_pixels` gives it.
 
 
 def as_dict(result: Result) -> dict[str, Any]:
     header = {"format_version": FORMAT_VERSION, "image": result.name}
-    faces = [face_entry(face) for face in result.faces]
-    return header | {"width": result.size[0], "height": result.size[1], "faces": faces}
+    faces = [face.to_dict() for face in result.faces]
+    header |= {"width": result.size[0], "height": result.size[1]}
+    return header | template_entry(result.faces) | {"faces": faces}
+
+
+def template_entry(faces: Sequence[Face]) -> dict[str, Any]:
+    templates = (face.template for face in faces if face.template and face.template.lines)
+    return next(({"template": template.to_entry()} for template in templates), {})
 
 
 def as_json(result: Result) -> str:
@@ -72,16 +66,13 @@ def face_cells(face: Face, number: int) -> list[str]:
 
 def as_csv(results: Sequence[Result], header: bool = True) -> str:
     """A row a face."""
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
+    rows = []
     if header:
         shapes = (f.points for result in results for f in result.faces if f.points is not None)
-        table.writerow(["image", *face_columns(len(next(shapes, ())))])
+        rows.append(["image", *face_columns(len(next(shapes, ())))])
     for result in results:
-        # A spreadsheet would run such a name as a formula.
-        name = "'" * result.name.lstrip().startswith(("=", "+", "-", "@")) + result.name
-        table.writerows([name, *face_cells(f, n)] for n, f in enumerate(result.faces, 1))
-    return text.getvalue()
+        rows += [[result.name, *face_cells(f, n)] for n, f in enumerate(result.faces, 1)]
+    return format_rows(rows)
 
 
 def check_suffix(path: Path) -> str:
@@ -105,7 +96,7 @@ def write_result(path: Path, result: Result, image: Image) -> None:
     elif faces[0].points is None:
         raise InputError(f"{path}: there are no points to write")
     else:
-        write_points(path, faces[0].points, result.size, Path(result.name).name)
+        write_points(path, faces[0], result.size, Path(result.name).name)
 
 
 def write_results(path: Path, results: Sequence[Result]) -> None:
@@ -115,18 +106,16 @@ def write_results(path: Path, results: Sequence[Result]) -> None:
     elif path.suffix.lower() == ".csv":
         write_text(path, as_csv(results))
     else:
-        images = {
-            _as_seen_from(path, result.name): [
-                (np.array(face.box), np.empty((0, 2)) if face.points is None else face.points)
-                for face in result.faces
-            ]
-            for result in results
-        }
-        write_text(path, dlib_xml.format_list(images))
+        write_text(path, dlib_xml.format_list([listed_image(path, result) for result in results]))
 
 
-def _as_seen_from(image_list: Path, photo: str) -> str:
+def listed_image(image_list: Path, result: Result) -> dlib_xml.WrittenImage:
     """dlib looks for an image from the list's folder. An upload has a name, but no place."""
-    if not Path(photo).exists():
-        return photo
-    return Path(os.path.relpath(photo, image_list.parent)).as_posix()
+    name = result.name
+    if result.path:
+        name = Path(os.path.relpath(result.path, image_list.parent)).as_posix()
+    faces = [
+        (np.array(face.box), np.empty((0, 2)) if face.points is None else face.points)
+        for face in result.faces
+    ]
+    return dlib_xml.WrittenImage(name, faces, result.to_stored)

@@ -38,7 +38,7 @@ def as_json(moment: Tracked) -> str:
     return json.dumps(
         {"format_version": FORMAT_VERSION, "frame": moment.frame}
         | {"seconds": round(moment.seconds, 4), "width": width, "height": height}
-        | {"faces": [results.face_entry(face) for face in moment.faces]}
+        | {"faces": [face.to_dict() for face in moment.faces]}
     )
 
 

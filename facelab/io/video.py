@@ -13,7 +13,7 @@ from facelab.core import limits, options
 from facelab.core.arrays import Image, Size, size_of
 from facelab.core.errors import InputError, OutputError
 from facelab.core.parallel import in_order
-from facelab.io.files import PathLike, replacing
+from facelab.io.files import PathLike, as_path, move_over, replacing
 from facelab.io.images import ImageLike, encode_image, with_alpha_kept
 from facelab.io.mp4 import write_mp4
 from facelab.io.webp import write_webp
@@ -21,6 +21,7 @@ from facelab.io.webp import write_webp
 SUFFIXES = (".mp4", ".gif", ".webp")
 DEFAULT_FPS = 30
 MAX_FPS = 240
+FPS = options.Number("fps", DEFAULT_FPS, "Frames a second.", 0.1, MAX_FPS, hosted=(1, 60))
 MAX_GIF_FPS = 50  # Browsers slow a faster GIF down to 10.
 # Browsers decode larger frames slowly or not at all, so it is the default limit for a video.
 DEFAULT_MAX_SIDE = 1920
@@ -35,9 +36,22 @@ def write_video(
 ) -> None:
     """Encode frames as they come, in the format of the suffix. GIF and WebP play in a loop.
 
-    An MP4 takes its `sound` from any audio or video file, cut to the length of the frames.
+    Parameters
+    ----------
+    path : path
+        Ends in .mp4, .gif or .webp.
+    frames : iterable of images
+        All of one size.
+    fps : float
+        Frames a second, from 0.1 to 240; at most 50 for a GIF.
+    sound : path, optional
+        An audio or video file, whose sound an MP4 gets, cut to the length of the frames.
+
+    Examples
+    --------
+    >>> facelab.write_video("morph.mp4", facelab.morph(["a.jpg", "b.jpg"], 5))
     """
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}")
     if not isinstance(sound, str | os.PathLike | None):
@@ -63,8 +77,19 @@ def check_fps(fps: float, suffix: str) -> float:
 
 
 def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
-    """Write `frame_0001.png` and so on. They replace all such frames that the folder had."""
-    folder = Path(folder)
+    """Write `frame_0001.png` and so on. They replace all such frames that the folder had.
+
+    Parameters
+    ----------
+    folder : path
+    frames : iterable of images
+        All of one size.
+
+    Examples
+    --------
+    >>> facelab.write_frames("frames", facelab.morph(["a.jpg", "b.jpg"], 5))
+    """
+    folder = as_path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".facelab-") as scratch:
@@ -74,10 +99,11 @@ def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
                 path.write_bytes(encode_image(path, numbered[1]))
 
             list(in_order(write, enumerate(_of_one_size(frames), 1)))
-            for stale in frames_in(folder):
-                stale.unlink()
+            for old in frames_in(folder):
+                if not Path(scratch, old.name).exists():
+                    old.unlink()
             for new in frames_in(Path(scratch)):
-                new.replace(folder / new.name)
+                move_over(new, folder / new.name)
     except OSError as error:
         raise OutputError(f"{folder}: can't be written: {error.strerror or error}") from error
 
@@ -87,7 +113,7 @@ def frames_in(folder: Path) -> list[Path]:
 
 
 def _of_one_size(frames: Iterable[ImageLike]) -> Iterator[Image]:
-    if not isinstance(frames, Iterable):
+    if not isinstance(frames, Iterable) or isinstance(frames, str | bytes):
         raise InputError(f"frames must be a list or an iterator, not a {type(frames).__name__}")
     shape = None
     for image in map(with_alpha_kept, frames):

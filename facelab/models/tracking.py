@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from facelab.core import options
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import areas, around, bounding, centres, iou, sides
 from facelab.core.errors import InputError
@@ -16,11 +17,12 @@ from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.models.detection import detect
 from facelab.models.detection.cnn import RELIABLE_HEIGHT
-from facelab.models.keypoints import checked_max_faces, model_path, with_fit
+from facelab.models.keypoints import MAX_FACES, model_path, with_fit
 from facelab.models.keypoints.model import Fit, load
 from facelab.models.smoothing import Smoother
 
 VIDEO_MODEL = "fast"
+SMOOTH = options.Flag("smooth", True, "Steady a video's points.")
 DETECT_EVERY = 10  # frames
 SEARCHED_SIDE = 960  # A larger frame is searched as if it had this longer side.
 MOST_MISSES = 3  # Searches in a row that may miss a face whose points still hold.
@@ -49,16 +51,31 @@ class Track:
 
 
 class Tracker:
-    """Call it with each frame in turn. `track` explains the options."""
+    """Follows faces through a camera's frames. Call it with each frame in turn, for its faces.
+
+    Parameters
+    ----------
+    model, max_faces, smooth
+        As in `track`.
+
+    Examples
+    --------
+    >>> tracker = facelab.Tracker()
+    >>> [face.number for face in tracker("a.jpg")]
+    [1]
+    """
 
     def __init__(
-        self, model: PathLike = VIDEO_MODEL, max_faces: int | None = None, smooth: bool = True
+        self,
+        model: PathLike = VIDEO_MODEL,
+        max_faces: int | None = None,
+        smooth: bool = SMOOTH.default,
     ) -> None:
         self._model = load(model_path(model))
         if self._model.framing.refit == "none":
             raise InputError(f"{model}: this model needs a box in every frame, so it can't track")
-        self.point_count = self._model.point_count
-        self._max_faces, self._smooth = checked_max_faces(max_faces), smooth
+        self.template = self._model.template
+        self._max_faces, self._smooth = MAX_FACES.check(max_faces), smooth
         self._tracks: list[Track] = []
         self._gone: list[Track] = []
         self._frame, self._numbered = -1, 0
@@ -119,7 +136,9 @@ class Tracker:
             if place not in numbers:
                 numbers[place] = self._numbered = self._numbered + 1
             self._gone = [track for track in self._gone if track.number != numbers[place]]
-            self._tracks.append(Track(with_fit(faces[place], fit), fit, numbers[place]))
+            self._tracks.append(
+                Track(with_fit(faces[place], fit, self.template), fit, numbers[place])
+            )
 
     def _drop(self, track: Track) -> None:
         self._tracks = [other for other in self._tracks if other is not track]
@@ -143,7 +162,7 @@ class Tracker:
             track.fit = replace(track.fit, points=points)  # They also frame the next crop.
         elif self._smooth:
             track.smoother = Smoother(self._model.framing, image, points)
-        face = with_fit(track.detected, track.fit)
+        face = with_fit(track.detected, track.fit, self.template)
         if not face.fits_poorly:
             track.last_good = track.fit
         return replace(face, box=tuple(track.box(points)), number=track.number)
@@ -153,12 +172,29 @@ def track(
     video: PathLike | Iterable[ImageLike],
     model: PathLike = VIDEO_MODEL,
     max_faces: int | None = None,
-    smooth: bool = True,
+    smooth: bool = SMOOTH.default,
 ) -> Iterator[list[Face]]:
-    """For each frame of a video file, or of any sequence of images: its faces, largest first.
+    """Follow the faces through a video.
 
-    A face keeps its `number` from frame to frame. With `max_faces`, the largest faces are taken
-    up, and followed for as long as they show. `smooth` steadies the points.
+    Parameters
+    ----------
+    video : path or iterable of images
+    model : str or path
+        As in `landmarks`.
+    max_faces : int, optional
+        Take up only this many of the largest, and follow them for as long as they show.
+    smooth : bool
+        Steady the points.
+
+    Returns
+    -------
+    iterator of lists of Face
+        Each frame's faces, largest first. A face keeps its `number` from frame to frame.
+
+    Examples
+    --------
+    >>> [len(faces) for faces in facelab.track(["a.jpg", "a.jpg"])]
+    [1, 1]
     """
     tracker = Tracker(model, max_faces, smooth)
     if isinstance(video, str | os.PathLike):

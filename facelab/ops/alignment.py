@@ -7,85 +7,147 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.core import options
-from facelab.core.arrays import Floats, Image, Size, as_points
+from facelab.core.arrays import Floats, Size, as_points
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, crop, fit_similarity, similarity, spread
-from facelab.core.schemes import EYES, POINT_COUNT, eye_centres
-from facelab.io.images import ImageLike
-from facelab.models.keypoints.head import core_of, mean_head
-from facelab.ops.subjects import PointsLike, Subject, find_subject
+from facelab.core.portrait import Picture, Portrait, picture_like
+from facelab.core.template import Template, template_for
+from facelab.io.files import PathLike
+from facelab.io.images import ImageLike, read_image
+from facelab.ops.finding import FaceLike, PointsLike, find_portrait
 
-DEFAULT_SIZE = (512, 512)
-METHODS = ("eyes", "procrustes")
+SIZE = options.Dimensions("size", (512, 512), "The canvas.")
+BY = options.Choice("by", "eyes", "What is put in place.", ("eyes", "procrustes"))
 # The eyes of a square canvas, which then shows the whole head. Another canvas holds that square.
 EYE_DISTANCE, EYE_HEIGHT = 0.21, 0.46
 
 
 def align(
     image: ImageLike,
-    size: Size = DEFAULT_SIZE,
-    by: str = "eyes",
+    size: Size = SIZE.default,
+    by: str = BY.default,
     points: PointsLike | None = None,
-    face: int | None = None,
-    reference: ArrayLike | None = None,
-) -> Image:
-    """The head, upright and centred on a canvas of `size`.
+    face: FaceLike | None = None,
+    reference: PointsLike | None = None,
+    *,
+    target: ArrayLike | None = None,
+    model: PathLike | None = None,
+) -> Picture:
+    """Stand a head upright, and centre it on a canvas.
 
-    By "eyes", every face's eyes land on the same two pixels. By "procrustes", all its points fit
-    `reference` as well as they can; for the 68 points, that is the mean face by default.
+    Parameters
+    ----------
+    image : path, array, Portrait or anything that `read_image` takes
+    size : (width, height)
+    by : str
+        By "eyes", every face's eyes land on the same two pixels. By "procrustes", all its points
+        fit `reference` as well as they can.
+    points : (N, 2) array, Face or point file, optional
+        By default they are predicted.
+    face : int or Face, optional
+        Which face; 0 is the largest.
+    reference : (N, 2) array, Face or Portrait, optional
+        A shape, which is first centred on the canvas. By default the template's mean shape.
+    target : (K, 2) array, optional
+        Places on the canvas, in place of `by`: for the two eyes; for the eyes, nose tip and mouth
+        corners, as ArcFace has them; or for all the points. The fit is by least squares.
+    model : str or path, optional
+        As in `landmarks`.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array, or Portrait for a Portrait
+
+    Examples
+    --------
+    >>> facelab.align("a.jpg", (112, 112), target=[(38.3, 51.7), (73.5, 51.5)]).shape
+    (112, 112, 3)
     """
-    pixels, subject = find_subject(image, points=points, face=face, head=False)
-    return aligned(pixels, subject, options.size(size), by, reference)
-
-
-def aligned(
-    image: Image, subject: Subject, size: Size, by: str, reference: ArrayLike | None
-) -> Image:
-    options.choice("by", by, dict.fromkeys(METHODS))
+    size, by = SIZE.check(size), BY.check(by)
+    portrait = find_portrait(image, points, face, model, head=False)
     try:
-        matrix = _onto_canvas(core_of(subject.points), size, by, reference)
+        matrix = _onto_canvas(portrait, size, by, reference, target)
     except InputError as error:
-        raise InputError(f"{subject.name}: {error}") from error
-    return crop(image, matrix, size, cv2.BORDER_REPLICATE)
+        raise InputError(f"{portrait.name}: {error}") from error
+    picture = crop(read_image(portrait), matrix, size, cv2.BORDER_REPLICATE)
+    return picture_like(image, portrait.changed(picture, apply(matrix, portrait.points)))
 
 
-def _onto_canvas(core: Floats, size: Size, by: str, reference: ArrayLike | None) -> Floats:
-    if spread(core) < 0.5:
+def _onto_canvas(
+    portrait: Portrait, size: Size, by: str, reference: PointsLike | None, target: ArrayLike | None
+) -> Floats:
+    points, template = portrait.points, portrait.template
+    if spread(points[template.fit]) < 0.5:
         raise InputError("the points all lie in one place, so they can't be aligned")
+    if target is not None:
+        return _least_squares(_counterparts(portrait, len(places := as_points(target))), places)
     if by == "eyes":
-        if len(core) not in EYES:
-            raise InputError(f"which of {len(core)} points are the eyes is unknown; use procrustes")
-        return fit_similarity(eye_centres(core), _eye_places(size))
-    target = mean_head()[:POINT_COUNT] if reference is None else core_of(as_points(reference))
-    if len(target) != len(core):
-        raise InputError(f"there are {len(core)} points, but the reference has {len(target)}")
-    return fit_similarity(core, placed(target, size))
+        if not template.has_eyes:
+            raise InputError(
+                f"which of {len(points)} points are the eyes is unknown; use procrustes"
+            )
+        return fit_similarity(template.eyes(points), _eye_places(size))
+    if reference is None:
+        own = template if template.shape is not None else Template.guess(points[template.fit])
+        if own.shape is None:
+            raise InputError(f"its {len(points)} points have no known mean; give a reference")
+        shape = own.shape
+    else:
+        own = template_for(shape := as_points(reference), getattr(reference, "template", None))
+    if len(own.fit) != len(template.fit):
+        raise InputError(
+            f"there are {len(template.fit)} points, but the reference has {len(own.fit)}"
+        )
+    return fit_similarity(points[template.fit], placed(shape, own, size)[own.fit])
 
 
-def placed(shape: Floats, size: Size) -> Floats:
-    """A shape on the canvas: by its eyes if its scheme is known, or else filling the middle."""
-    if len(core := core_of(shape)) in EYES:
-        return apply(fit_similarity(eye_centres(core), _eye_places(size)), shape)
+def _counterparts(portrait: Portrait, count: int) -> Floats:
+    """The face's own points for `count` target places."""
+    points, template = portrait.points, portrait.template
+    if count == len(points):
+        return points
+    if count == len(template.fit):
+        return points[template.fit]
+    if count == 2:
+        return template.eyes(points)
+    if count == 5:
+        corners = [portrait[f"{side}_mouth_corner"] for side in ("left", "right")]
+        return np.vstack([template.eyes(points), template.anchor(points, "nose"), *corners])
+    raise InputError(f"a target has 2, 5 or all {len(points)} points, not {count}")
+
+
+def _least_squares(source: Floats, target: Floats) -> Floats:
+    """The similarity that face recognisers' crops are made with (Umeyama, 1991)."""
+    start, end = ((points - points.mean(axis=0)) @ (1, 1j) for points in (source, target))
+    if min(spread(source), spread(target)) < 1e-3:
+        raise InputError("the points to align all lie in one place")
+    factor = np.vdot(start, end) / np.vdot(start, start)
+    return similarity(source.mean(axis=0), target.mean(axis=0), abs(factor), np.angle(factor))
+
+
+def placed(shape: Floats, template: Template, size: Size) -> Floats:
+    """A shape on the canvas: by its eyes if they are known, or else filling the middle."""
+    if template.has_eyes:
+        return apply(fit_similarity(template.eyes(shape), _eye_places(size)), shape)
     low, high = shape.min(axis=0), shape.max(axis=0)
     scale = 0.6 * min(size) / max((high - low).max(), 1)
     return apply(similarity((low + high) / 2, np.subtract(size, 1) / 2, scale), shape)
 
 
 def procrustes(
-    shapes: Sequence[Floats], size: Size, weights: Floats | None = None
+    shapes: Sequence[Floats], template: Template, size: Size, weights: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """The mean shape on a canvas, and each shape fitted to it (Gower, 1975)."""
-    count = len(core_of(shapes[0]))
 
     def fitted_to(mean: Floats) -> Floats:
-        return np.array([apply(fit_similarity(s[:count], mean[:count]), s) for s in shapes])
+        return np.array([apply(template.fit_onto(shape, mean), shape) for shape in shapes])
 
     mean = shapes[0]
     # An unknown scheme has no upright, so its mean keeps the photos' mean tilt.
     upright = np.mean([(s - s.mean(axis=0)) / max(spread(s), 1e-6) for s in shapes], axis=0)
     for _ in range(3):
         mean = np.average(fitted_to(mean), axis=0, weights=weights)
-    mean = placed(apply(fit_similarity(mean, 100 * upright), mean), size)
+    mean = placed(apply(fit_similarity(mean, 100 * upright), mean), template, size)
     mean = np.average(fitted_to(mean), axis=0, weights=weights)
     return mean, fitted_to(mean)
 

@@ -4,12 +4,10 @@ import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, size_of
-from facelab.core.geometry import apply, carry, fit_similarity, spread
-from facelab.core.schemes import BROWS, HAIRLINE, HEAD_POINT_COUNT, JAW, POINT_COUNT
-from facelab.models.keypoints.head import core_of, mean_head, starts_with_face
-from facelab.warps.piecewise import warp
+from facelab.core.geometry import apply, fit_similarity, follow, spread
+from facelab.core.template import HEAD100, IBUG68, Template
 
-RING_POINTS, RING_GROWTH = 20, 1.35
+JAW, BROWS = IBUG68.indices("jaw"), IBUG68.indices("brows")
 MEMBRANE_CELLS, EDGE_SAMPLES = 40, 64
 MOST_CONTRAST_GAIN = 1.3
 FADE = 0.03  # Makes the membrane fade towards the middle, where the colours are matched already.
@@ -17,44 +15,47 @@ FADE = 0.03  # Makes the membrane fade towards the middle, where the colours are
 Window = tuple[slice, slice]
 
 
-def hairline(points: Floats) -> Floats:
-    """The hairline of a shape that starts with the 68 points: its own, or the mean face's."""
-    if len(points) >= HEAD_POINT_COUNT:
-        return points[HAIRLINE]
-    mean, rim = mean_head(), np.r_[JAW, BROWS]
-    fitted = apply(fit_similarity(mean[:POINT_COUNT], points[:POINT_COUNT]), mean)
-    return carry(fitted[HAIRLINE], fitted[rim], points[rim])
+def hairline(points: Floats, template: Template) -> Floats:
+    """A face's 11 hairline points: its own, or the mean face's."""
+    usual = HEAD100.indices("hairline")
+    if "hairline" in template.regions and len(template.indices("hairline")) == len(usual):
+        return template.select(points, "hairline")
+    mean, face, rim = np.asarray(HEAD100.shape), template.as_ibug68(points), JAW + BROWS
+    fitted = apply(fit_similarity(mean[HEAD100.fit], face), mean)
+    return follow(fitted[usual], fitted[rim], face[rim])
 
 
-def forehead(points: Floats, height: float) -> Floats:
+def forehead(points: Floats, template: Template, height: float) -> Floats:
     """A row of points that lies `height` of the way from the brows to the hairline."""
-    top = hairline(points)
-    brows = np.vstack([points[0], points[BROWS][:4], points[21:23].mean(axis=0)])
-    brows = np.vstack([brows, points[BROWS][-4:], points[16]])
-    return brows + height * (top - brows)
+    face = template.as_ibug68(points)
+    brows = np.vstack([face[0], face[BROWS][:4], face[21:23].mean(axis=0)])
+    brows = np.vstack([brows, face[BROWS][-4:], face[16]])
+    return brows + height * (hairline(points, template) - brows)
 
 
-def outline(points: Floats, forehead_height: float = 1.0) -> Floats:
+def outline(points: Floats, template: Template, forehead_height: float = 1.0) -> Floats:
     """The face's outline, in order. Of an unknown scheme, it holds all the points."""
-    if starts_with_face(points):
-        points = np.vstack([points[:POINT_COUNT], forehead(points, forehead_height)])
+    if template.ibug68:
+        points = np.vstack([points[template.face], forehead(points, template, forehead_height)])
     return cv2.convexHull(points.astype(np.float32))[:, 0].astype(np.float64)
 
 
-def within_jaw(points: Floats) -> Floats:
+def within_jaw(points: Floats, template: Template) -> Floats:
     """Where an extrapolated turn takes the features past the far cheek, move that cheek out."""
-    if not starts_with_face(points):
+    if not template.ibug68:
         return points
-    features = points[JAW.stop : POINT_COUNT]
+    old_jaw, features = np.split(template.as_ibug68(points), [len(JAW)])
     centre = features.mean(axis=0)
-    room = np.vstack([features + 0.04 * (features - centre), points[JAW]])
+    room = np.vstack([features + 0.04 * (features - centre), old_jaw])
     hull = cv2.convexHull(room.astype(np.float32))[:, 0] - centre
     normals = (np.roll(hull, -1, axis=0) - hull)[:, ::-1] * (1, -1)
-    rays = points[JAW] - centre
+    rays = old_jaw - centre
     reached = (rays @ (normals / (normals * hull).sum(axis=1, keepdims=True)).T).max(axis=1)
     jaw = centre + rays / np.minimum(reached[:, None] + 0.03, 1)  # A face may be a little hollow.
-    outside = carry(points[POINT_COUNT:], points[JAW], jaw)
-    return np.vstack([jaw, features, outside])
+    inner = sorted({*template.face} - {*template.regions.get("jaw", [()])[0]})
+    result = follow(points, old_jaw, jaw)
+    result[inner] = points[inner]
+    return result
 
 
 def mask(polygon: Floats, size: Size, feather: float) -> Floats:
@@ -71,19 +72,6 @@ def window_around(points: Floats, size: Size) -> tuple[Window, Floats]:
     low = np.clip(np.floor(points.min(axis=0)) - 2, 0, np.subtract(size, 1)).astype(int)
     high = np.clip(np.ceil(points.max(axis=0)) + 3, low + 1, size).astype(int)
     return np.s_[low[1] : high[1], low[0] : high[0]], low
-
-
-def reshaped(image: Image, source: Floats, target: Floats) -> Image:
-    """A copy in which the points `source` have moved to `target`. Beyond a ring, nothing moves."""
-    both = np.vstack([source, target])
-    centre = (both.min(axis=0) + both.max(axis=0)) / 2
-    angles = np.linspace(0, 2 * np.pi, RING_POINTS, endpoint=False)
-    directions = np.c_[np.cos(angles), np.sin(angles)]
-    ring = centre + directions * RING_GROWTH * ((both - centre) @ directions.T).max(axis=0)[:, None]
-    window, corner = window_around(ring, size_of(image))
-    result = image.copy()
-    result[window] = warp(image[window], *(np.vstack([p, ring]) - corner for p in (source, target)))
-    return result
 
 
 def blended(host: Image, face: Image, polygon: Floats) -> Image:
@@ -114,13 +102,12 @@ def blended(host: Image, face: Image, polygon: Floats) -> Image:
     return result
 
 
-def skin_range(image: Image, points: Floats) -> Floats:
+def skin_range(image: Image, points: Floats, template: Template) -> Floats:
     """The face's lower and upper quartile in each channel, `(2, 3)`."""
-    core = core_of(points)
-    window, corner = window_around(core, size_of(image))
+    window, corner = window_around(points[template.face], size_of(image))
     step = 1 + max(size_of(image[window])) // 200
     pixels = image[window][::step, ::step]
-    inside = mask((outline(core, 0) - corner) / step, size_of(pixels), 0) > 0
+    inside = mask((outline(points, template, 0) - corner) / step, size_of(pixels), 0) > 0
     return np.quantile(pixels[inside] if inside.any() else pixels.reshape(-1, 3), (0.25, 0.75), 0)
 
 

@@ -3,15 +3,16 @@
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, as_points
-from facelab.population.statistics import Statistics
+from facelab.population.statistics import KIND, Statistics
 
 MOST_COLOURS = 10
 
 
-def variance_plot(population: Statistics, kind: str = "colour") -> Image:
+def variance_plot(population: Statistics, kind: str = KIND.default) -> Image:
+    """Each component's share of the variance, as a picture."""
     from facelab.viz import plots  # matplotlib is slow to import.
 
-    shares = 100 * population.pca(kind).shares[:30]
+    shares = 100 * population.space(kind).pca.shares[:30]
     numbers = np.arange(1, len(shares) + 1)
     figure, [panel] = plots.new_chart()
     panel.bar(numbers, shares, label="each")
@@ -23,12 +24,12 @@ def variance_plot(population: Statistics, kind: str = "colour") -> Image:
 
 
 def scatter_plot(
-    population: Statistics, kind: str = "colour", scores: Floats | None = None
+    population: Statistics, kind: str = KIND.default, scores: Floats | None = None
 ) -> Image:
     """The members on the first two components, and a star for a photo's `scores` from `project`."""
     from facelab.viz import plots
 
-    places = population.pca(kind, 2).scores[:, :2]
+    places = population.space(kind, 2).pca.scores[:, :2]
     figure, [panel] = plots.new_chart(height=4.4)
     memberships = [
         ", ".join(name for name, mean in population.groups.items() if mean.members[member])

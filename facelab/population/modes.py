@@ -1,6 +1,7 @@
 """Showing the principal components, and applying them to a face."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -8,50 +9,50 @@ import numpy as np
 from facelab.core import options
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.errors import InputError
-from facelab.core.geometry import apply, crop, similarity
-from facelab.core.schemes import OUTLINES, outlines_of
+from facelab.core.portrait import Picture, Portrait
+from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.ops import face_region
-from facelab.ops.subjects import PointsLike
-from facelab.population.building import face_values, raw_shape
-from facelab.population.statistics import (
-    SHAPE_KINDS,
-    Statistics,
-    covering,
-    fit_core,
-    in_shape,
-    unaligned,
-    value_channel,
-)
-from facelab.viz.drawing import draw_dots, draw_line
+from facelab.ops.finding import FaceLike, PointsLike
+from facelab.ops.frames import Frames
+from facelab.ops.reshaping import Edit, reshaped
+from facelab.population.layout import Sample
+from facelab.population.spaces import SPACES, ClassicSpace, ShapeSpace, Space, TextureSpace
+from facelab.population.statistics import KIND, Statistics
 
 MOST_DEVIATIONS = 10
-RANDOM_COMPONENTS = 30
+USUAL_EIGENFACES, RANDOM_COMPONENTS = 20, 30
+
+COUNT = options.Whole("count", None, f"By default up to {USUAL_EIGENFACES}.", 1, 1_000_000)
+COMPONENT = options.Index("component", 0, "Counted from 1.", 0, 10_000)
+REACH = options.Number("reach", 2.5, "In standard deviations.", -MOST_DEVIATIONS, MOST_DEVIATIONS)
+SWING_FRAMES = options.Whole("frames", 48, "Of one swing.", 2, 10_000, hosted=(2, 240))
+SEED = options.Whole("seed", None, "The same seed gives the same face.", 0, 2**63)
+KEPT_COMPONENTS = options.Whole("components", None, "How many; by default all.", 0, 1_000_000)
 
 # For each kind, standard deviations: for its first components, or by a component's index.
 Amounts = Mapping[str, Sequence[float] | Mapping[int, float]]
 
 
 def eigenfaces(
-    population: Statistics, kind: str = "colour", count: int | None = None
+    population: Statistics, kind: str = KIND.default, count: int | None = COUNT.default
 ) -> list[Image]:
-    """The first components as pictures in which mid-grey is no change; by default up to 20.
+    """The first components as pictures.
 
-    A shape mode is drawn as the shape at -3 standard deviations in blue, and at +3 in red.
+    Parameters
+    ----------
+    kind : str
+        "colour", "classic", "procrustes" or "raw".
+    count : int, optional
+        By default up to 20.
+
+    Returns
+    -------
+    list of uint8 arrays
+        In a texture, mid-grey is no change. A shape is blue at -3 standard deviations, red at +3.
     """
-    needed = 1 if count is None else options.whole_number("count", count, 1, 1_000_000)
-    pca, pictures = population.pca(kind, needed), []
-    for component, deviation in zip(pca.components[: count or 20], pca.deviations, strict=False):
-        if kind in SHAPE_KINDS:
-            pictures.append(
-                _both_ends(pca.mean.reshape(-1, 2), 3 * deviation * component.reshape(-1, 2))
-            )
-            continue
-        levels = component * 127 / max(np.quantile(np.abs(component), 0.998), 1e-12)
-        pictures.append(
-            read_image((_picture(population, kind, levels) + 128).clip(0, 255).astype(np.uint8))
-        )
-    return pictures
+    space = population.space(kind, COUNT.check(count) or 1)
+    return [space.show(n) for n in range(count or min(USUAL_EIGENFACES, len(space.pca.deviations)))]
 
 
 def vary(
@@ -59,40 +60,27 @@ def vary(
     amounts: Amounts,
     image: ImageLike | None = None,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """The mean face, or a photo, with components added: `{"colour": {0: 2.0}, "raw": [0, -1]}`."""
-    if not isinstance(amounts, Mapping) or not all(
-        isinstance(a, Iterable) for a in amounts.values()
-    ):
-        raise InputError(f"amounts must look like {{'colour': [2.0, 0, -1]}}, not {amounts!r}")
-    scores = {kind: _scores(population, kind, own) for kind, own in amounts.items()}
-    offsets = {kind: population.pcas[kind].offset(own) for kind, own in scores.items()}
-    if image is not None:
-        pixels, own = population.subject(image, points, face)
-    elif "classic" in offsets:  # These components know where the faces were in the photos.
-        pixels, own = _plain_mean(population)
-    else:
-        pixels, own = population.whole.texture, population.whole.shape
-    result = pixels.copy()
-    if "colour" in offsets and offsets["colour"].any():
-        change = _colour_change(population, scores["colour"], whole_canvas=image is None)
-        window, change = population.spread_over(change, own, size_of(result))
-        result[window] = cv2.add(result[window], change, dtype=cv2.CV_8U)
-    if "classic" in offsets:
-        change = _over_photo(population, offsets["classic"], result)
-        result = _with_value(result, value_channel(result) + change)
-    travel = np.zeros_like(own)
-    for kind in offsets.keys() & SHAPE_KINDS:
-        mean, step = (
-            v.reshape(-1, 2)[: len(own)] for v in (population.pcas[kind].mean, offsets[kind])
-        )
-        travel += step @ fit_core(mean, own)[:2, :2].T
-    if not travel.any():
-        return result
-    # What a real face has past its own jaw stays so.
-    travel = face_region.within_jaw(own + travel) - face_region.within_jaw(own)
-    return face_region.reshaped(result, own, own + travel)
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """The mean face or a photo, with components added.
+
+    Parameters
+    ----------
+    amounts : dict
+        For each kind, standard deviations: `{"colour": {0: 2.0}, "raw": [0, -1]}`.
+    image, points, face, model
+        As in `facelab.align`. Without an image, the mean face is varied.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array, or Portrait for a Portrait
+    """
+    scores = _scores(population, amounts)
+    if image is None:
+        return _varied(scores, True, _mean_face(population, scores)).image
+    return population.subject(image, points, face, model).changed(partial(_varied, scores, False))
 
 
 def animate(
@@ -101,24 +89,43 @@ def animate(
     component: int,
     image: ImageLike | None = None,
     points: PointsLike | None = None,
-    face: int | None = None,
-    reach: float = 2.5,
-    frames: int = 48,
-) -> Iterator[Image]:
-    """One swing of a component, from 0 to `reach` standard deviations, to minus that and back."""
-    frames = options.whole_number("frames", frames, 2, 10_000)
-    _scores(population, kind, {component: reach})
-    if image is not None:
-        image, points = population.subject(image, points, face)
-    swing = reach * np.sin(2 * np.pi * np.arange(frames) / frames)
-    return (vary(population, {kind: {component: amount}}, image, points) for amount in swing)
+    face: FaceLike | None = None,
+    reach: float = REACH.default,
+    frames: int = SWING_FRAMES.default,
+    *,
+    model: PathLike | None = None,
+) -> Frames:
+    """One swing of a component: from 0 to `reach` standard deviations, to minus that and back.
+
+    Parameters
+    ----------
+    kind : str
+    component : int
+        From 0.
+    image, points, face, model
+        As in `vary`.
+    reach : float
+    frames : int
+
+    Returns
+    -------
+    Frames
+    """
+    frames, scores = SWING_FRAMES.check(frames), _scores(population, {kind: {component: reach}})
+    subject = None if image is None else population.subject(image, points, face, model)
+
+    def frame(share: float) -> Picture:
+        scaled = [(space, share * own) for space, own in scores]
+        if subject is None:
+            return _varied(scaled, True, _mean_face(population, scores)).image
+        return subject.changed(partial(_varied, scaled, False))
+
+    return Frames.of(frame, np.sin(2 * np.pi * np.arange(frames) / frames).tolist())
 
 
 def random_amounts(population: Statistics, seed: int | None = None) -> dict[str, list[float]]:
-    if seed is not None:
-        seed = options.whole_number("seed", seed, 0, 2**63)
-    rng = np.random.default_rng(seed)
-    counts = {kind: len(population.pca(kind).deviations) for kind in ("colour", "procrustes")}
+    rng = np.random.default_rng(SEED.check(seed))
+    counts = {kind: len(population.space(kind).pca.deviations) for kind in ("colour", "procrustes")}
     return {
         kind: (0.8 * rng.normal(size=min(count, RANDOM_COMPONENTS)).clip(-2.5, 2.5))
         .round(1)
@@ -127,75 +134,79 @@ def random_amounts(population: Statistics, seed: int | None = None) -> dict[str,
     }
 
 
-def random_face(population: Statistics, seed: int | None = None) -> Image:
+def random_face(population: Statistics, seed: int | None = SEED.default) -> Image:
+    """A face from random scores. The same `seed` gives the same face."""
     return vary(population, random_amounts(population, seed))
 
 
 def project(
     population: Statistics,
     image: ImageLike,
-    kind: str = "colour",
+    kind: str = KIND.default,
     points: PointsLike | None = None,
-    face: int | None = None,
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
 ) -> Floats:
-    """A photo's score on each component, in standard deviations."""
-    pca = population.pca(kind)
-    if kind == "classic":
-        return pca.project(
-            value_channel(unaligned(read_image(image), size_of(population.unaligned)))
-        )
-    pixels, own = population.subject(image, points, face)
-    if kind == "colour":
-        texture = in_shape(pixels, own, population.whole.shape, population.size)
-        return pca.project(face_values(texture, population.face_frame, population.face_mask))
-    if kind == "procrustes":
-        return pca.project(apply(population.onto_canvas(own), own))
-    width, height = pca.mean[-4:-2].round().astype(int) + 1  # The far corner.
-    return pca.project(raw_shape(own, size_of(pixels), (width, height)))
+    """A photo's score on each component.
+
+    Parameters
+    ----------
+    image, points, face, model
+        As in `facelab.align`.
+    kind : str
+
+    Returns
+    -------
+    (K,) array
+        In standard deviations.
+    """
+    if not (space := population.space(kind)).needs_face:
+        return space.scores(_faceless(population, image))
+    return space.scores(population.subject(image, points, face, model).sample)
 
 
 def reconstruct(
     population: Statistics,
     image: ImageLike,
-    components: int | None = None,
-    kind: str = "colour",
+    components: int | None = KEPT_COMPONENTS.default,
+    kind: str = KIND.default,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """The photo, with what `kind` describes rebuilt from its first components; by default all."""
-    if components is not None:
-        components = options.whole_number("components", components, 0, 1_000_000)
-    pca, pixels = population.pca(kind, components or 1), read_image(image)
-    if kind == "classic":
-        values = pca.mean + pca.offset(project(population, pixels, kind)[:components])
-        return _with_value(pixels, _over_photo(population, values, pixels))
-    _, own = population.subject(image, points, face)
-    scores = project(population, pixels, kind, own)
-    values = pca.mean + pca.offset(scores[:components])
-    if kind in SHAPE_KINDS:
-        shape, all_of_it = (
-            v.reshape(-1, 2)[: len(own)] for v in (values, pca.mean + pca.offset(scores))
-        )
-        return face_region.reshaped(pixels, own, apply(fit_core(all_of_it, own), shape))
-    layer = _on_canvas(population, _picture(population, kind, values), 0.06)
-    window, layer = population.spread_over(layer, own, size_of(pixels))
-    result = pixels.copy()
-    change = (layer[..., :3] - result[window]) * layer[..., 3:]
-    result[window] = cv2.add(result[window], change, dtype=cv2.CV_8U)
-    return result
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """The photo, with what `kind` describes rebuilt from its first components.
+
+    Parameters
+    ----------
+    image, points, face, model
+        As in `facelab.align`.
+    components : int, optional
+        By default all.
+    kind : str
+
+    Returns
+    -------
+    (H, W, 3) uint8 array, or Portrait for a Portrait
+    """
+    space = population.space(kind, KEPT_COMPONENTS.check(components) or 1)
+    if not space.needs_face:
+        picture = space.rebuilt(_faceless(population, image), components).image
+        return image.changed(picture) if isinstance(image, Portrait) else picture
+    subject = population.subject(image, points, face, model)
+    return subject.changed(lambda sample: space.rebuilt(sample, components))
 
 
 def drivers(
-    population: Statistics, kind: str = "colour", component: int = 0, count: int = 5
+    population: Statistics, kind: str = KIND.default, component: int = 0, count: int = 5
 ) -> list[tuple[str, float, float]]:
     """The members that weigh most in a component: name, score, and share of its variance."""
-    component = options.whole_number("component", component, 0, 1_000_000)
+    component = COMPONENT.check(component)
     if not population.names:
-        raise InputError("this population holds statistics only; build one from your own photos")
-    scores = population.pca(kind, component + 1).scores[:, component]
-    order = np.argsort(-np.abs(scores), kind="stable")[
-        : options.whole_number("count", count, 1, 1_000_000)
-    ]
+        raise InputError("this population doesn't name its members; build one from your own photos")
+    scores = population.space(kind, component + 1).pca.scores[:, component]
+    order = np.argsort(-np.abs(scores), kind="stable")[: COUNT.check(count)]
     return [
         (population.names[n], float(scores[n]), float(scores[n] ** 2 / (scores @ scores)))
         for n in order
@@ -208,78 +219,49 @@ def describe_drivers(population: Statistics, kind: str, component: int) -> str:
     return f"Component {component + 1}: {listed}"
 
 
-def _scores(
-    population: Statistics, kind: str, amounts: Sequence[float] | Mapping[int, float]
-) -> Floats:
-    by_index = dict(amounts if isinstance(amounts, Mapping) else enumerate(amounts))
-    scores = np.zeros(
-        1 + max((options.whole_number("component", n, 0, 10_000) for n in by_index), default=-1)
-    )
-    for index, amount in by_index.items():
-        scores[index] = options.number("an amount", amount, -MOST_DEVIATIONS, MOST_DEVIATIONS)
-    population.pca(kind, len(scores))
-    return scores
+Scores = list[tuple[Space, Floats]]
 
 
-def _colour_change(population: Statistics, scores: Floats, whole_canvas: bool) -> Floats:
-    """The components cover the face. Hair, ears and neck follow, or it would look like a mask."""
-    face = _picture(population, "colour", population.pcas["colour"].offset(scores))
-    face, opacity = np.split(_on_canvas(population, face, 0.15), [3], axis=2)
-    used = np.flatnonzero(scores)
-    around: Floats = np.tensordot(scores[used], population.surrounds[used], 1).astype(np.float32)
-    around = cv2.resize(around, population.size)
-    if not whole_canvas:  # A photo's background is its own.
-        head = cv2.convexHull(population.whole.shape.astype(np.float32))[:, 0]
-        head += 0.1 * (head - head.mean(axis=0))
-        around *= face_region.mask(head, population.size, 0.2)[..., None]
-    return cv2.blendLinear(face, around, opacity.copy(), 1 - opacity)
+def _scores(population: Statistics, amounts: Amounts) -> Scores:
+    """In the order in which the spaces apply."""
+    if not isinstance(amounts, Mapping) or not all(
+        isinstance(a, Iterable) for a in amounts.values()
+    ):
+        raise InputError(f"amounts must look like {{'colour': [2.0, 0, -1]}}, not {amounts!r}")
+    result = []
+    for kind in sorted(map(KIND.check, amounts), key=list(SPACES).index):
+        own = amounts[kind]
+        by_index = dict(own if isinstance(own, Mapping) else enumerate(own))
+        scores = np.zeros(1 + max(map(COMPONENT.check, by_index), default=-1))
+        for index, amount in by_index.items():
+            scores[index] = options.number("an amount", amount, -MOST_DEVIATIONS, MOST_DEVIATIONS)
+        result.append((population.space(kind, len(scores)), scores))
+    return result
 
 
-def _picture(population: Statistics, kind: str, values: Floats) -> Floats:
-    if kind == "classic":
-        return values.reshape(population.unaligned.shape[:2])
-    picture = np.zeros((*population.face_mask.shape, 3), np.float32)
-    picture[population.face_mask] = values.reshape(-1, 3)
-    return picture
+def _varied(scores: Scores, is_mean: bool, sample: Sample) -> Edit:
+    image, points, template = sample.image.copy(), sample.points, sample.layout.template
+    travel = np.zeros_like(points)
+    for space, own in scores:
+        if isinstance(space, TextureSpace):
+            image = space.added(image, points, own, is_mean)
+        elif isinstance(space, ShapeSpace):
+            travel += space.travel(points, own)
+    if not travel.any():
+        return Edit(image, points)
+    # What a real face has past its own jaw stays so.
+    start, end = (face_region.within_jaw(shape, template) for shape in (points, points + travel))
+    return reshaped(image, points, points + (end - start))
 
 
-def _both_ends(mean: Floats, step: Floats) -> Image:
-    low, high = mean.min(axis=0), mean.max(axis=0)
-    matrix = similarity((low + high) / 2, (128, 128), 215 / max((high - low).max(), 1))
-    picture = np.full((256, 256, 3), 255, np.uint8)
-    for sign, colour in ((-1, (40, 90, 220)), (1, (220, 40, 40))):
-        points = apply(matrix, mean + sign * step)
-        for line in outlines_of(len(mean) if len(mean) in OUTLINES else len(mean) - 4):
-            draw_line(picture, points[line], colour, 1, edged=False)
-        draw_dots(picture, points, colour, 0.8)
-    return picture
-
-
-def _on_canvas(population: Statistics, picture: Floats, feather: float) -> Floats:
-    """A "colour" picture on the canvas, with an opacity that fades towards the face's edge."""
-    placed = crop(
-        picture, np.linalg.inv(population.face_frame), population.size, cv2.BORDER_REPLICATE
-    )
-    outline = face_region.outline(population.whole.shape)
-    inner = outline + 0.02 * (outline.mean(axis=0) - outline)
-    return np.dstack([placed, face_region.mask(inner, population.size, feather)])
-
-
-def _over_photo(population: Statistics, values: Floats, image: Image) -> Floats:
-    back = np.linalg.inv(covering(size_of(image), size_of(population.unaligned)))
-    return crop(_picture(population, "classic", values), back, size_of(image), cv2.BORDER_REPLICATE)
-
-
-def _with_value(image: Image, value: Floats) -> Image:
-    """Hue and saturation are the ratios of the channels, so scaling keeps them."""
-    own = value_channel(image)
-    black = (own == 0).view(np.uint8)  # It has no ratios, and turns grey.
-    gain = value.clip(0, 255) / (own + black)
-    return cv2.merge([cv2.multiply(c + black, gain, dtype=cv2.CV_8U) for c in cv2.split(image)])
-
-
-def _plain_mean(population: Statistics) -> tuple[Image, Floats]:
-    """The mean of the unaligned photos at twice its size, and the raw mean shape on it."""
+def _mean_face(population: Statistics, scores: Scores) -> Sample:
+    if not any(isinstance(space, ClassicSpace) for space, _ in scores):
+        return Sample(population.layout, population.whole.texture, population.whole.shape)
+    # Those components know where the faces were in the photos, so they need the unaligned mean.
     picture = cv2.resize(population.unaligned, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-    raw = population.pcas["raw"].mean.reshape(-1, 2)
-    return picture, raw[:-4] * size_of(picture) / (raw[-2] + 1)
+    raw = population.pcas["raw"].mean.reshape(-1, 2)[:-4]
+    return Sample(population.layout, picture, raw * size_of(picture) / population.layout.photo_size)
+
+
+def _faceless(population: Statistics, image: ImageLike) -> Sample:
+    return Sample(population.layout, read_image(image), np.empty((0, 2)))

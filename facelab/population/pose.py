@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from facelab.core.arrays import Floats
-from facelab.core.geometry import apply, fit_similarity
+from facelab.core.geometry import apply, fit_similarity, follow
+from facelab.core.template import Template
 from facelab.models import checkpoint
 
 CHECKPOINT = "head-turns.json"
@@ -16,8 +17,16 @@ def mouth_gap(points: Floats) -> Floats:
     return (points[..., 65:68, 1] - points[..., 61:64, 1]).mean(axis=-1)
 
 
-def posed_like(mean: Floats, points: Floats) -> Floats:
-    """The 68-point `mean` with the place, size, tilt, turn, nod and open mouth of `points`."""
+def posed_like(mean: Floats, points: Floats, template: Template) -> Floats:
+    """`mean` with the place, size and tilt of `points`; if a face, its turn, nod and mouth too."""
+    placed = apply(template.fit_onto(mean, points), mean)
+    if not template.ibug68:
+        return placed
+    face = template.as_ibug68(placed)
+    return follow(placed, face, _posed_68(face, template.as_ibug68(points)))
+
+
+def _posed_68(mean: Floats, points: Floats) -> Floats:
     record = _record()
     upright = np.array(record["mean_shape"])
     turn, foreshortening, nod, mouth = (

@@ -6,54 +6,69 @@ from typing import Any
 
 import numpy as np
 
+from facelab.core import options
+from facelab.core.arrays import size_of
 from facelab.core.errors import InputError
+from facelab.core.template import Template, template_for
 from facelab.io import archives
-from facelab.io.files import PathLike, replacing
+from facelab.io.files import PathLike, as_path, replacing
+from facelab.population.layout import Layout
 from facelab.population.pca import Pca
-from facelab.population.statistics import SHAPE_KINDS, TEXTURE_KINDS, Mean, Statistics
+from facelab.population.spaces import SPACES, TextureSpace
+from facelab.population.statistics import Mean, Statistics
 
 FORMAT_VERSION = 1
-SHARED_COMPONENTS = 30
-SHARED_SCORES = 2  # Enough for the scatter plot, and far too few to rebuild a face.
-LEAST_SHARED_MEMBERS, LEAST_SHARED_GROUP = 100, 5
+COMPACT_COMPONENTS = 30
+COMPACT_SCORES = 2  # Enough for the scatter plot.
+
+COMPACT = options.Flag(
+    "compact", False, "Keep only 30 components, and no names. It still shows its members' faces."
+)
 
 
-def save(population: Statistics, path: PathLike, statistics_only: bool = False) -> None:
-    """Write one file. By default it can rebuild every member's face.
+def save(population: Statistics, path: PathLike, *, compact: bool = COMPACT.default) -> None:
+    """Write one file. Share it only as you would the photos, since it shows its members' faces.
 
-    With `statistics_only` it can't: it keeps 30 components, two scores a member, and no names.
+    Parameters
+    ----------
+    path : path
+        Ends in .npz.
+    compact : bool
+        Keep only 30 components, two scores a member, and no names. That is smaller, but not
+        anonymous: a small group's mean is a portrait, and an unusual photo gets its own component.
     """
-    if Path(path).suffix.lower() != ".npz":
+    if as_path(path).suffix.lower() != ".npz":
         raise InputError(f"{path}: a population's name must end in .npz")
-    means = [population.whole, *population.groups.values()]
-    if statistics_only:
-        _check_anonymous(population)
+    means, layout = [population.whole, *population.groups.values()], population.layout
     header = {"format_version": FORMAT_VERSION, "groups": list(population.groups)}
-    header |= {"names": [] if statistics_only else population.names, "credit": population.credit}
-    header |= {"weighted": population.weighted}
+    header |= {"names": [] if compact else population.names, "credit": population.credit}
+    header |= {"weighted": population.weighted, "template": population.template.to_entry()}
     arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
-    arrays |= {name: getattr(population, name) for name in ("face_frame", "face_mask", "unaligned")}
+    arrays |= {"face_frame": layout.face_frame, "face_mask": layout.face_mask}
+    arrays["unaligned"] = population.unaligned
     for part in ("texture", "shape", "members"):
         arrays[part] = np.array([getattr(mean, part) for mean in means])
-    kept = slice(SHARED_COMPONENTS if statistics_only else None)
+    kept = slice(COMPACT_COMPONENTS if compact else None)
     arrays["surrounds"] = population.surrounds[kept]
     for kind, pca in population.pcas.items():
         components = pca.components[kept]
-        if kind in TEXTURE_KINDS:  # Their length is 1, so loading restores the scale.
+        if issubclass(
+            SPACES[kind], TextureSpace
+        ):  # Their length is 1, so loading restores the scale.
             components = components / np.abs(components).max(axis=1, keepdims=True)
             components = (
                 (127 * components).round().astype(np.int8)
-                if statistics_only
+                if compact
                 else components.astype(np.float16)
             )
-        scores = pca.scores[:, :SHARED_SCORES] if statistics_only else pca.scores
+        scores = pca.scores[:, :COMPACT_SCORES] if compact else pca.scores
         stored = vars(pca) | {
             "components": components,
             "deviations": pca.deviations[kept],
             "scores": scores,
         }
         arrays |= {f"{kind}_{name}": value for name, value in stored.items()}
-    write = np.savez_compressed if statistics_only else np.savez
+    write = np.savez_compressed if compact else np.savez
     with replacing(path) as scratch, scratch.open("wb") as file:
         write(file, allow_pickle=False, **arrays)
 
@@ -68,12 +83,22 @@ def read(path: Path) -> dict[str, Any]:
                 raise InputError(f"{path}: format version {version} needs a newer facelab")
             parts = (saved[part] for part in ("texture", "shape", "members"))
             whole, *groups = (Mean(*mean) for mean in zip(*parts, strict=True))
-            fields = {name: saved[name] for name in ("face_frame", "face_mask", "unaligned")}
-            fields |= {
+            pcas = {kind: _pca(saved, kind) for kind in SPACES}
+            recorded = Template.from_entry(header["template"]) if "template" in header else None
+            width, height = (pcas["raw"].mean[-4:-2].round().astype(int) + 1).tolist()  # A corner.
+            frames = (
+                size_of(whole.texture),
+                (width, height),
+                saved["face_frame"],
+                saved["face_mask"],
+            )
+            fields = {
+                "layout": Layout(template_for(whole.shape, recorded), whole.shape, *frames),
+                "unaligned": saved["unaligned"],
                 "whole": whole,
                 "surrounds": saved["surrounds"],
                 "groups": dict(zip(map(str, header["groups"]), groups, strict=True)),
-                "pcas": {kind: _pca(saved, kind) for kind in (*TEXTURE_KINDS, *SHAPE_KINDS)},
+                "pcas": pcas,
                 "names": [str(name) for name in header["names"]],
                 "weighted": bool(header["weighted"]),
                 "credit": str(header["credit"]),
@@ -87,17 +112,6 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {cause}") from error
 
 
-def _check_anonymous(population: Statistics) -> None:
-    """Means can be subtracted from each other, so each combination of groups must be large."""
-    memberships = [mean.members for mean in (population.whole, *population.groups.values())]
-    fewest = np.unique(memberships, axis=1, return_counts=True)[1].min()
-    if len(population) < LEAST_SHARED_MEMBERS or fewest < LEAST_SHARED_GROUP or population.weighted:
-        raise InputError(
-            f"statistics hide no one among fewer than {LEAST_SHARED_MEMBERS} photos, with weights, "
-            f"or where fewer than {LEAST_SHARED_GROUP} have just the same groups"
-        )
-
-
 def _pca(saved: Any, kind: str) -> Pca:
     mean, components = saved[f"{kind}_mean"], saved[f"{kind}_components"]
     components = components.astype(mean.dtype)
@@ -108,11 +122,7 @@ def _pca(saved: Any, kind: str) -> Pca:
 
 def _check(population: Statistics) -> None:
     shape, pictures = population.whole.shape, (population.whole.texture, population.unaligned)
-    lengths = {
-        "colour": 3 * int(population.face_mask.sum()),
-        "classic": population.unaligned.size // 3,
-    }
-    lengths |= {"procrustes": shape.size, "raw": shape.size + 8}
+    lengths = {name: space.length(population.layout) for name, space in SPACES.items()}
     sound = shape.shape[1:] == (2,) and bool(np.isfinite(shape).all())
     sound = sound and all(p.dtype == np.uint8 and p.shape[2:] == (3,) for p in pictures)
     sound = sound and len(population.surrounds) == len(population.pcas["colour"].deviations)

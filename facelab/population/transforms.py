@@ -1,30 +1,53 @@
 """Moving a face towards a mean, away from it, or along the difference of two groups."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
 
 from facelab.core import options
-from facelab.core.arrays import Floats, Image, size_of
+from facelab.core.arrays import Floats, Image
 from facelab.core.geometry import apply
-from facelab.core.schemes import POINT_COUNT
+from facelab.core.portrait import Picture, Portrait
+from facelab.io.files import PathLike
 from facelab.io.images import ImageLike
-from facelab.models.keypoints.head import starts_with_face
 from facelab.ops import face_region
-from facelab.ops.subjects import PointsLike
+from facelab.ops.finding import FaceLike, PointsLike
+from facelab.ops.frames import Frames
+from facelab.ops.reshaping import Edit, in_shape, reshaped
+from facelab.population.layout import Sample
 from facelab.population.pose import posed_like
-from facelab.population.statistics import Statistics, fit_core, in_shape
-from facelab.warps.piecewise import warp
+from facelab.population.statistics import Mean, Statistics
+from facelab.warps.piecewise import MeshWarp, warp
 
 MOST_AMOUNT = 5
+_AMOUNTS = (-MOST_AMOUNT, MOST_AMOUNT)
 STILL_ABOVE = 0.4  # Of the way from the brows to the hairline, the forehead doesn't move.
+
+STRENGTH = options.Number(
+    "strength", 0.5, "0 is the photo, and -1 has the mean's shape.", *_AMOUNTS, slider=(-1, 2)
+)
+SOURCE = options.Option("source", "neutral", "The group to leave.", flag="--from")
+TARGET = options.Option("target", "smiling", "The group to approach.", flag="--to")
+SHAPE = options.Number(
+    "shape", 1.0, "How much of the difference in shape.", *_AMOUNTS, slider=(-2, 2)
+)
+TEXTURE = replace(SHAPE, name="texture", help="How much of the difference in texture.")
+STEPS = options.Whole("steps", 11, "A continuum's pictures.", 2, 1000, hosted=(2, 51))
+START = options.Number("start", 0.0, "Where a continuum starts: 0 is the photo.", -MOST_AMOUNT, 1)
 
 
 def mean(population: Statistics, group: str | None = None) -> Image:
-    """The mean face of everyone, or of a group."""
+    """The mean face of everyone, or of a `group`."""
+    return mean_portrait(population, group).image
+
+
+def mean_portrait(population: Statistics, group: str | None = None) -> Portrait:
+    """As `mean`, with its points."""
     chosen = population.group(group)
-    return warp(chosen.texture, population.whole.shape, chosen.shape)
+    picture = warp(chosen.texture, population.whole.shape, chosen.shape)
+    return Portrait(picture, chosen.shape, population.template, group or "mean")
 
 
 def to_mean_shape(
@@ -32,11 +55,26 @@ def to_mean_shape(
     image: ImageLike,
     group: str | None = None,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """A face warped into the mean's geometry, on the mean's canvas."""
-    shape = population.group(group).shape
-    return in_shape(*population.subject(image, points, face), shape, population.size)
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """A face warped into the mean's geometry, on the mean's canvas.
+
+    Parameters
+    ----------
+    image, points, face, model
+        As in `facelab.align`.
+    group : str, optional
+        Its mean, in place of everyone's.
+
+    Returns
+    -------
+    (512, 512, 3) uint8 array, or Portrait for a Portrait
+    """
+    shape, template = population.group(group).shape, population.template
+    subject = population.subject(image, points, face, model)
+    return subject.changed(lambda s: in_shape(s.image, s.points, template, shape, population.size))
 
 
 def mean_in_shape_of(
@@ -44,97 +82,125 @@ def mean_in_shape_of(
     image: ImageLike,
     group: str | None = None,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """The mean warped into a face's geometry, on the mean's canvas."""
-    texture, (_, own) = population.group(group).texture, population.subject(image, points, face)
-    return warp(texture, population.whole.shape, apply(population.onto_canvas(own), own))
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """The mean warped into a face's geometry. The arguments are those of `to_mean_shape`."""
+    texture = population.group(group).texture
+
+    def warped(sample: Sample) -> Edit:
+        matrix = sample.layout.onto_canvas(sample.points)
+        shape = apply(matrix, sample.points)
+        picture = MeshWarp(population.whole.shape, shape, population.size).moved(texture)
+        return Edit(picture, shape, partial(apply, matrix))
+
+    return population.subject(image, points, face, model).changed(warped)
 
 
 def caricature(
     population: Statistics,
     image: ImageLike,
-    strength: float = 0.5,
+    strength: float = STRENGTH.default,
     group: str | None = None,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """The photo, with its shape's difference from the mean grown by `strength`; -1 removes it."""
-    strength = options.number("strength", strength, -MOST_AMOUNT, MOST_AMOUNT)
-    norm, (pixels, own) = population.group(group).shape, population.subject(image, points, face)
-    if starts_with_face(own):
-        difference = own[:POINT_COUNT] - posed_like(norm[:POINT_COUNT], own[:POINT_COUNT])
-    else:
-        difference = own - apply(fit_core(norm, own), norm)
-    return _moved(pixels, own, strength * difference)[0]
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """As `facelab.caricature`, against this population."""
+    strength, norm = STRENGTH.check(strength), population.group(group).shape
+
+    def exaggerated(sample: Sample) -> Edit:
+        own = sample.points
+        return _moved(sample, strength * (own - posed_like(norm, own, population.template)))
+
+    return population.subject(image, points, face, model).changed(exaggerated)
 
 
 def transform(
     population: Statistics,
     image: ImageLike,
-    source: str = "neutral",
-    target: str = "smiling",
-    shape: float = 1.0,
-    texture: float = 1.0,
+    source: str = SOURCE.default,
+    target: str = TARGET.default,
+    shape: float = SHAPE.default,
+    texture: float = TEXTURE.default,
     points: PointsLike | None = None,
-    face: int | None = None,
-) -> Image:
-    """The photo plus `shape` and `texture` times the difference of two groups' means."""
-    shape, texture = _checked(shape, texture)
-    start, end = population.group(source), population.group(target)
-    pixels, own = population.subject(image, points, face)
-    travel = (end.shape - start.shape) @ np.linalg.inv(population.onto_canvas(own))[:2, :2].T
-    if starts_with_face(own):
-        travel = travel[:POINT_COUNT]
-    result, moved = _moved(pixels, own, shape * travel)
-    if texture:
-        change: Floats = cv2.subtract(end.texture, start.texture, dtype=cv2.CV_32F)
-        outline = face_region.outline(population.whole.shape, STILL_ABOVE)
-        change *= texture * face_region.mask(outline, population.size, 0.2)[..., None]
-        window, change = population.spread_over(change, moved, size_of(result))
-        result[window] = cv2.add(result[window], change, dtype=cv2.CV_8U)
-    return result
+    face: FaceLike | None = None,
+    *,
+    model: PathLike | None = None,
+) -> Picture:
+    """As `facelab.transform`, with this population's groups."""
+    ends = population.group(source), population.group(target)
+    change = partial(_shifted, *ends, SHAPE.check(shape), TEXTURE.check(texture))
+    return population.subject(image, points, face, model).changed(change)
 
 
 def continuum(
     population: Statistics,
     image: ImageLike,
-    source: str = "neutral",
-    target: str = "smiling",
-    shape: float = 1.0,
-    texture: float = 1.0,
+    source: str = SOURCE.default,
+    target: str = TARGET.default,
+    shape: float = SHAPE.default,
+    texture: float = TEXTURE.default,
     points: PointsLike | None = None,
-    face: int | None = None,
-    steps: int = 11,
-    start: float = 0.0,
-) -> Iterator[Image]:
-    """`transform` in even steps, from `start` times both amounts up to the amounts themselves."""
-    shape, texture = _checked(shape, texture)
+    face: FaceLike | None = None,
+    steps: int = STEPS.default,
+    start: float = START.default,
+    *,
+    model: PathLike | None = None,
+) -> Frames:
+    """`transform` in even steps.
+
+    Parameters
+    ----------
+    image, source, target, shape, texture, points, face, model
+        As in `facelab.transform`. The last step has these amounts.
+    steps : int
+    start : float
+        The first step has this many times the amounts. 0 is the photo.
+
+    Returns
+    -------
+    Frames
+    """
+    shape, texture = SHAPE.check(shape), TEXTURE.check(texture)
     start = options.number("start", start, -MOST_AMOUNT / max(abs(shape), abs(texture), 1), 1)
-    for group in (source, target):  # An unknown one is named at the call, before any file is made.
-        population.group(group)
-    shares = np.linspace(start, 1, options.whole_number("steps", steps, 2, 1000))
-    pixels, own = population.subject(image, points, face)
-    return (
-        transform(population, pixels, source, target, k * shape, k * texture, own) for k in shares
+    ends = population.group(source), population.group(target)
+    shares = np.linspace(start, 1, STEPS.check(steps)).tolist()
+    subject = population.subject(image, points, face, model)
+    return Frames.of(
+        lambda k: subject.changed(partial(_shifted, *ends, k * shape, k * texture)), shares
     )
 
 
-def _checked(shape: float, texture: float) -> tuple[float, float]:
-    limits = (-MOST_AMOUNT, MOST_AMOUNT)
-    return options.number("shape", shape, *limits), options.number("texture", texture, *limits)
+def _shifted(start: Mean, end: Mean, shape: float, texture: float, sample: Sample) -> Edit:
+    layout = sample.layout
+    travel = (end.shape - start.shape) @ np.linalg.inv(layout.onto_canvas(sample.points))[:2, :2].T
+    edit = _moved(sample, shape * travel)
+    if not texture:
+        return edit
+    change: Floats = cv2.subtract(end.texture, start.texture, dtype=cv2.CV_32F)
+    outline = face_region.outline(layout.shape, layout.template, STILL_ABOVE)
+    change *= texture * face_region.mask(outline, layout.size, 0.2)[..., None]
+    return replace(edit, image=layout.with_added(edit.image, change, edit.points))
 
 
-def _moved(image: Image, points: Floats, travel: Floats) -> tuple[Image, Floats]:
-    """Move the first points by `travel`, with the forehead held still. Gives all the points too."""
-    count, moved = len(travel), points.copy()
-    moved[:count] += travel
-    if not travel.any():
-        return image.copy(), moved
-    still = np.empty((0, 2))
-    if starts_with_face(points):
+def _moved(sample: Sample, travel: Floats) -> Edit:
+    """Move the face's points by `travel`, with the forehead held still."""
+    points, template = sample.points, sample.layout.template
+    moving = template.face
+    if not travel[moving].any():
+        return Edit(sample.image.copy(), points)
+    wanted, still = points.copy(), np.empty((0, 2))
+    wanted[moving] += travel[moving]
+    if template.ibug68:
         # The row clears the brows wherever they go.
-        higher = np.where((moved[:, 1:] < points[:, 1:]), moved, points)
-        still = face_region.forehead(higher, STILL_ABOVE)[1:-1]
-    source, target = (np.vstack([shape[:count], still]) for shape in (points, moved))
-    return face_region.reshaped(image, source, target), moved
+        higher = np.where((wanted[:, 1:] < points[:, 1:]), wanted, points)
+        still = face_region.forehead(higher, template, STILL_ABOVE)[1:-1]
+    edit = reshaped(
+        sample.image, *(np.vstack([shape[moving], still]) for shape in (points, wanted))
+    )
+    moved = edit.move(points)
+    moved[moving] = wanted[moving]
+    return replace(edit, points=moved)

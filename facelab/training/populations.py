@@ -10,9 +10,9 @@ import numpy as np
 
 from facelab.core.arrays import Floats
 from facelab.core.geometry import apply, fit_similarity
-from facelab.core.schemes import MIRRORED
+from facelab.core.template import IBUG68
 from facelab.io.files import write_text
-from facelab.io.tables import read_rows
+from facelab.io.tables import read_table
 from facelab.models import checkpoint
 from facelab.ops import alignment
 from facelab.population import SHIPPED, Population, pca, pose
@@ -25,25 +25,27 @@ _build = partial(Population.build, components=30, tell=partial(print, file=sys.s
 
 
 def build_london(root: Path, out: Path) -> None:
-    genders = {row[0]: row[2] for _, row in read_rows(root / "info.csv") if len(row) > 2}
+    genders = {row[0]: row[2] for _, row in read_table(root / "info.csv").rows if len(row) > 2}
     photos = [*images_in(root, "neutral"), *images_in(root, "smiling")]
     groups = [[p.parent.name, genders[p.stem.partition("_")[0]]] for p in photos]
     credit = f"{labelled_faces.LONDON_CREDIT}. {PREDICTED}."
-    replace(_build(photos, groups=groups), credit=credit).save(out / SHIPPED["london"], True)
+    replace(_build(photos, groups=groups), credit=credit).save(
+        out / SHIPPED["london"], compact=True
+    )
 
 
 def build_imm(root: Path, out: Path) -> None:
     photos = images_in(root, ".")
     groups = ["female" if photo.stem.endswith("f") else "male" for photo in photos]
     credit = f"{labelled_faces.IMM_CREDIT}. {PREDICTED}."
-    replace(_build(photos, groups=groups), credit=credit).save(out / SHIPPED["imm"], True)
+    replace(_build(photos, groups=groups), credit=credit).save(out / SHIPPED["imm"], compact=True)
 
 
 def fit_head_turns(root: Path, out: Path, command: str) -> None:
     """Regress 300-W's training shapes on their turn, its square, and their mouth's gap."""
     labelled = [face.points for face in labelled_faces.faces_300w(root, "train")]
-    mirrored = [shape[MIRRORED] * (-1, 1) for shape in labelled]
-    mean, shapes = alignment.procrustes([*labelled, *mirrored], alignment.DEFAULT_SIZE)
+    mirrored = [shape[IBUG68.twins] * (-1, 1) for shape in labelled]
+    mean, shapes = alignment.procrustes([*labelled, *mirrored], IBUG68, alignment.SIZE.default)
     rows = (shapes - mean).reshape(len(shapes), -1)
     sample = pca.fit(rows[:: 1 + len(rows) // 1000], 1)  # The first mode is the turn.
     turn = rows @ sample.components[0] / sample.deviations[0]

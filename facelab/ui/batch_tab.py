@@ -1,23 +1,18 @@
 """The Batch tab."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-import facelab
-from facelab.core import limits, options
-from facelab.core.arrays import Size, size_of
-from facelab.core.errors import FacelabError, InputError
-from facelab.core.face import fit_warning
-from facelab.io import archives, batches, points, results
-from facelab.io.video import DEFAULT_MAX_SIDE
-from facelab.ops import alignment
+from facelab.core import options
+from facelab.core.errors import FacelabError
+from facelab.io import points
+from facelab.jobs import all_jobs
 from facelab.ops.morphing import export
-from facelab.ops.subjects import find_subject
-from facelab.ui import bounds, storage
-from facelab.ui.photos import Upload, gather
+from facelab.ui import hosted, storage
+from facelab.ui.photos import Upload
 from facelab.ui.status import listing, note, problem, status_line
 
 WAITING = "Upload photos or a zip, choose a job, and press Run."
@@ -74,72 +69,22 @@ def batch(
     if not uploads:
         yield None, note(WAITING)
         return
-    with storage.scratch() as given, storage.scratch() as made, storage.scratch() as packed:
-        source, target = Path(given), Path(made)
+    name = {"Detect faces": "detect", "Landmarks": "landmarks", "Morph pairs": "morph"}.get(
+        job, "align"
+    )
+    typed = {"format": kind, "size": size, "by": "eyes" if job.endswith("eyes") else "procrustes"}
+
+    def shown(items: Iterable[Any], label: str, total: int) -> Iterable[Any]:
+        return progress.tqdm(items, label, total)
+
+    with storage.scratch() as made, storage.scratch() as packed:
         try:
-            options.choice("format", kind, dict.fromkeys(options.choice("job", job, JOBS)))
-            canvas = bounds.size(size) if job in SIZED else None
-            gather(uploads, source)
-            plan = _pairs if job == "Morph pairs" else _photos
-            items, work = plan(source, target, job, kind, canvas)
-            failures, remarks, size_so_far = [], [], 0
-            for _, outcome in progress.tqdm(batches.attempts(work, items), total=len(items)):
-                if isinstance(outcome, FacelabError):
-                    failures.append(str(outcome))
-                    continue
-                written, remark = outcome
-                remarks += [remark] if remark else []
-                size_so_far += sum(f.stat().st_size for f in (written, *written.glob("*")))
-                limits.check("The results", size_so_far, limits.ZIP_BYTES, "bytes")
+            options.choice("job", job, JOBS)
+            outcome = hosted.perform(all_jobs()[name], uploads, typed, Path(made), shown)
         except FacelabError as error:
             yield None, problem(storage.without_folders(f"{error}."))
             return
-        done = len(items) - len(failures)
-        summary = (problem if failures else note)(f"{done} of {len(items)} done.")
-        archive = str(archives.pack(target, Path(packed, "results.zip"))) if done else None
-        yield archive, summary + listing([storage.without_folders(n) for n in failures + remarks])
-
-
-Done = tuple[Path, str]  # What was written, and a remark.
-Plan = tuple[Collection[Any], Callable[[Any], Done]]
-
-
-def _photos(source: Path, target: Path, job: str, kind: str, size: Size | None) -> Plan:
-    places = batches.find_photos([source])
-    stems = batches.output_stems(places)
-
-    def work(photo: Path) -> Done:
-        path = target / f"{stems[photo]}.{kind}"
-        if job.startswith("Align"):
-            image, subject = find_subject(photo, head=False)
-            by = "eyes" if job.endswith("eyes") else "procrustes"
-            canvas = size or alignment.DEFAULT_SIZE
-            facelab.write_image(path, alignment.aligned(image, subject, canvas, by, None))
-            return path, subject.note
-        image = facelab.read_image(photo)
-        faces = facelab.landmarks(image) if job == "Landmarks" else facelab.detect(image)
-        results.write_result(path, results.Result(str(places[photo]), size_of(image), faces), image)
-        remark = fit_warning(faces) if faces else "no face found"
-        return path, remark and f"{photo}: {remark}"
-
-    return places, work
-
-
-def _pairs(source: Path, target: Path, job: str, kind: str, size: Size | None) -> Plan:
-    lists = [path for path in source.rglob("[!.]*") if path.suffix.lower() == ".csv"]
-    if len(lists) != 1:
-        raise InputError("to morph pairs, upload one CSV with rows like a.jpg,b.jpg")
-    pairs = batches.read_pairs(lists[0])
-    if len(pairs) > (most := bounds.BATCH_PAIRS):
-        raise InputError(f"the app morphs up to {most} pairs at once; the command takes more")
-
-    def work(pair: batches.Pair) -> Done:
-        photos = pair.photos()
-        for photo in photos:
-            if not photo.resolve().is_relative_to(source.resolve()):
-                raise InputError(f"{photo.name}: it isn't among the uploads")
-        morph = facelab.Morph(photos, size, max_side=DEFAULT_MAX_SIDE)
-        export.save(morph, path := target / f"{pair.name}{export.KINDS[kind]}", kind)
-        return path, " ".join(morph.notes)
-
-    return pairs, work
+        failed = any(notice.kind == "skipped" for notice in outcome.notices)
+        total = next((n for n in outcome.notices if not n.source), f"{int(not failed)} of 1 done")
+        archive = str(outcome.zipped(Path(packed, "results.zip"))) if outcome.files else None
+        yield archive, (problem if failed else note)(f"{total}.") + listing(outcome.remarks)

@@ -1,11 +1,25 @@
-"""What one visitor may ask of a shared server, through the page or an endpoint."""
+"""What one visitor may ask of a shared server, through the page or an endpoint.
+
+The limits on single options are declared with them, as `hosted`.
+"""
 
 from typing import Any
 
 from facelab.core import limits, options
 from facelab.core.arrays import Size
 from facelab.core.errors import InputError
+from facelab.jobs._job import Bound
 
+HOSTED: dict[Bound, int] = {
+    "photos in a morph": 24,
+    "frames in a morph": 3000,
+    "pixels in a morph": 3000 * 1920 * 1080,
+    "pairs": 200,
+    "photos in a set": 1000,
+    "frames in a video": 36_000,
+    "pixels in a frame": 36_000_000,
+    "pixels in a video": 36_000 * 1920 * 1080,
+}
 SIDE = 4096
 LEAST_MIN_FACE = 12
 MORPH_PHOTOS, TRANSITION_FRAMES, MORPH_FRAMES = 24, 240, 3000

@@ -1,131 +1,82 @@
-"""The jobs that `gradio_client` can call. They keep nothing between calls."""
+"""An endpoint for each job, for `gradio_client`. They keep nothing between calls."""
 
 import html
-from collections.abc import Callable
-from pathlib import Path
+import inspect
+import json
+import shutil
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gradio as gr
 from gradio import FileData
 
-import facelab
 from facelab.core import options
-from facelab.core.arrays import Image, Size, size_of
 from facelab.core.errors import InputError
-from facelab.core.face import Face
-from facelab.io import results
-from facelab.io.images import images_under
-from facelab.io.video import DEFAULT_MAX_SIDE
-from facelab.models import keypoints
-from facelab.ops import alignment
-from facelab.ops.morphing import export
-from facelab.ui import bounds, storage, video_tab
-from facelab.ui.photos import gather, upload_name, upload_path
+from facelab.jobs import all_jobs
+from facelab.jobs._job import Job
+from facelab.ui import hosted, storage
 
-MORPH_FORMATS = {kind: suffix for kind, suffix in export.KINDS.items() if suffix}
-POPULATIONS = {name: name for name in facelab.population.SHIPPED}
+# Each kind of input's name, type and default.
+_INPUTS: dict[str, tuple[str, Any, Any]] = {
+    "each": ("photo", FileData, inspect.Parameter.empty),
+    "set": ("photos", list[FileData], inspect.Parameter.empty),
+    "optional": ("photo", FileData, None),
+    "video": ("video", FileData, inspect.Parameter.empty),
+}
 
 
 def build() -> None:
-    for job in (detect, landmarks, nose):
-        gr.api(job, concurrency_limit=2, concurrency_id="photo")
-    for slow in (morph, average, caricature, transform, track):
-        gr.api(slow)
+    for job in all_jobs().values():
+        if job.hosted:
+            shared: dict[str, Any] = {"concurrency_limit": 2, "concurrency_id": "photo"}
+            name = job.name.replace(" ", "_")
+            gr.api(_endpoint(job), api_name=name, **shared if _answers_in_json(job) else {})
 
 
-def detect(photo: FileData, model: str = "cnn", threshold: float = 0.5, min_face: int = 0) -> dict:
-    """Find the faces in a photo. A min_face of 0 is automatic."""
-    least = bounds.min_face(min_face)
-    return _faces(photo, lambda image: facelab.detect(image, model, threshold, least))
+def _answers_in_json(job: Job) -> bool:
+    return job.prints_faces and job.takes == "each"
 
 
-def landmarks(photo: FileData, model: str = "accurate", max_faces: int = 0) -> dict:
-    """Place points on each face. A max_faces of 0 keeps all."""
-    options.choice("model", model, keypoints.MODELS)  # A path would load a checkpoint.
-    return _faces(photo, lambda image: facelab.landmarks(image, model, None, max_faces or None))
+def _endpoint(job: Job) -> Callable[..., Any]:
+    returned = dict if _answers_in_json(job) else FileData
+    signature = inspect.Signature(list(_parameters(job)), return_annotation=returned)
+
+    def endpoint(*arguments: Any) -> Any:
+        typed = dict(zip(signature.parameters, arguments, strict=True))
+        given: Any = typed.pop(_INPUTS[job.takes][0]) if job.takes in _INPUTS else None
+        if job.takes != "set":
+            given = [] if given is None and job.takes in ("optional", "nothing") else [given]
+        typed |= {"format": "json"} if returned is dict else {}
+        results = storage.lasting_folder() / "results"
+        outcome = hosted.perform(job, given, typed, results)
+        if not (files := outcome.files):
+            causes = [notice for notice in outcome.notices if notice.kind == "skipped"]
+            raise InputError(causes[0].removeprefix("error: ") if causes else "there is no result")
+        for notice in outcome.remarks:
+            gr.Warning(html.escape(notice, quote=False))
+        if returned is dict:
+            answers = [json.loads(file.read_bytes()) for file in files]
+            shutil.rmtree(results.parent)
+            return answers[0] if len(answers) == 1 else answers
+        path = files[0] if len(files) == 1 else outcome.zipped(results.with_suffix(".zip"))
+        return FileData(path=str(path), orig_name=path.name)
+
+    # Gradio reads an endpoint's arguments from these.
+    endpoint.__signature__ = signature  # type: ignore[attr-defined]
+    endpoint.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+    endpoint.__annotations__["return"], endpoint.__doc__ = returned, job.help
+    return endpoint
 
 
-def nose(photo: FileData, model: str = "accurate") -> dict:
-    """Mark each face's nose tip."""
-    options.choice("model", model, keypoints.NOSE_MODELS)
-    return _faces(photo, lambda image: facelab.nose(image, model))
-
-
-def morph(
-    photos: list[FileData], frames: int = 45, size: str = "", format: str = "mp4"
-) -> FileData:
-    """Morph through two or more photos, as mp4, gif, webp, midway, strip or mesh."""
-    suffix = options.choice("format", format, MORPH_FORMATS)
-    options.whole_number("the number of photos", len(_list(photos)), 2, bounds.MORPH_PHOTOS)
-    frames = options.whole_number("frames", frames, 2, bounds.TRANSITION_FRAMES)
-    made = facelab.Morph([*map(_path, photos)], bounds.size(size), max_side=DEFAULT_MAX_SIDE)
-    bounds.check_frames(made.frames(frames).count, made.size)
-    return _file(
-        f"morph{suffix}",
-        lambda path: export.save(made, path, format, frames=frames),
-    )
-
-
-def average(photos: list[FileData], size: str = "") -> FileData:
-    """The mean face of photos, or of zips of them. Photos without a face are skipped."""
-    canvas: Size = bounds.size(size) or alignment.DEFAULT_SIZE
-
-    def warn(message: str) -> None:
-        gr.Warning(html.escape(storage.without_folders(message), quote=False))
-
-    def write(path: Path) -> None:
-        with storage.scratch() as folder:
-            gather(_list(photos), Path(folder))
-            bounds.check_population(len(images_under(Path(folder))))
-            facelab.write_image(path, facelab.average(folder, size=canvas, tell=warn))
-
-    return _file("mean.png", write)
-
-
-def caricature(photo: FileData, strength: float = 0.5, population: str = "london") -> FileData:
-    """Exaggerate the largest face's difference from a shipped population's mean."""
-    name = options.choice("population", population, POPULATIONS)
-    return _picture(facelab.caricature(_path(photo), strength, name))
-
-
-def transform(
-    photo: FileData,
-    source: str = "neutral",
-    target: str = "smiling",
-    shape: float = 1.0,
-    texture: float = 1.0,
-    population: str = "london",
-) -> FileData:
-    """Shift the largest face along the difference of two groups."""
-    name = options.choice("population", population, POPULATIONS)
-    return _picture(facelab.transform(_path(photo), source, target, shape, texture, name))
-
-
-def track(video: FileData, format: str = "json", model: str = "fast") -> FileData:
-    """Track the faces through a video, as json, csv or an annotated mp4."""
-    options.choice("format", format, dict.fromkeys(("json", "csv", "mp4")))
-    return _file(f"faces.{format}", lambda path: video_tab.track(_path(video), model, [path]))
-
-
-def _list(files: Any) -> list[Any]:
-    if not isinstance(files, list):
-        raise InputError("photos must be a list of files")
-    return files
-
-
-def _path(file: Any) -> Path:
-    return upload_path(file, "The file")
-
-
-def _faces(photo: Any, find: Callable[[Image], list[Face]]) -> dict:
-    image = facelab.read_image(_path(photo))
-    return results.as_dict(results.Result(upload_name(photo), size_of(image), find(image)))
-
-
-def _picture(image: Image) -> FileData:
-    return _file("face.png", lambda path: facelab.write_image(path, image))
-
-
-def _file(name: str, write: Callable[[Path], object]) -> FileData:
-    write(path := storage.lasting_folder() / name)
-    return FileData(path=str(path), orig_name=name)
+def _parameters(job: Job) -> Iterator[inspect.Parameter]:
+    entries = [_INPUTS[job.takes]] if job.takes in _INPUTS else []
+    for option in job.options:
+        if not option.local and not (option.name == "format" and _answers_in_json(job)):
+            kind: Any = FileData if isinstance(option, options.File) else option.text_type
+            entries.append(
+                (option.name, list[kind] if option.many else kind, option.typed_default())
+            )
+    for name, kind, default in entries:
+        yield inspect.Parameter(
+            name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=kind
+        )

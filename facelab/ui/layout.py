@@ -5,8 +5,7 @@ from pathlib import Path
 
 import gradio as gr
 
-from facelab.core.schemes import NOSE_POINT
-from facelab.models.keypoints import MODELS, model_path
+from facelab.models.keypoints import MODELS, marks_nose, model_path
 from facelab.models.keypoints.model import load
 from facelab.ui import (
     batch_tab,
@@ -32,7 +31,7 @@ def build_app(*own_models: Path) -> Lab:
     for number, path in enumerate(own_models, 1):
         name = f"{path.stem} ({number})" if path.stem in landmark_models else path.stem
         landmark_models[name] = path
-        if load(model_path(path)).point_count in NOSE_POINT:
+        if marks_nose(load(model_path(path)).template):
             nose_models[name] = path
     with Lab() as app:
         gr.Markdown("# facelab\nFind faces and their landmarks; morph, average and analyse them.")

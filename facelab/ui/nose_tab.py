@@ -9,7 +9,7 @@ import facelab
 from facelab.core import options
 from facelab.core.arrays import Image
 from facelab.core.face import Face
-from facelab.models.keypoints import NOSE_MODELS, model_path
+from facelab.models.keypoints import NOSE_MODEL, model_path
 from facelab.ui.face_panel import PANEL_HEIGHT, PREVIEW_SIDE, FacePanel, Updates, overlay_image
 from facelab.ui.model_notes import model_notes
 from facelab.ui.photos import ASTRONAUT, CAMERAMAN, HOPPER, Upload, photo_input
@@ -31,7 +31,7 @@ def build(models: Mapping[str, Path]) -> None:
         with gr.Column():
             classic = overlay_image("Classic network", "nose-classic")
             gr.Markdown(ABOUT_CLASSIC)
-    model_notes("nose", {"classic": model_path("classic", NOSE_MODELS), **models})
+    model_notes("nose", {"classic": model_path("classic", NOSE_MODEL), **models})
 
     def beside(image: Image, faces: list[Face]) -> Updates:
         answer = facelab.nose(image, "classic", faces)

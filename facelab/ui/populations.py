@@ -11,7 +11,7 @@ from facelab.core import options
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.errors import FacelabError, InputError
 from facelab.core.geometry import apply, resizing, shrunk
-from facelab.io.images import images_under
+from facelab.io.inputs import images_under
 from facelab.io.points import SUFFIXES
 from facelab.population import Population
 from facelab.ui import bounds, storage
@@ -131,7 +131,9 @@ def _set_scene(ready: int, own: Own, name: str, upload: Upload | None, file: Upl
             file and upload_path(file, "The point file"),
         )
         with naming(path, "The photo"), naming(points_path or path):
-            image, points = population.subject(path, points_path or None, tell=remarks.append)
+            subject = population.subject(path, points_path or None)
+        image, points = subject.sample.image, subject.sample.points
+        remarks += subject.given.notices
     except FacelabError as error:
         return Scene(population), ready + 1, problem(f"{error}.")
     preview = shrunk(image, PREVIEW_SIDE)

@@ -67,16 +67,23 @@ class Lab(gr.Blocks):
         getattr(state, "config_values", {}).clear()
         return await super().preprocess_data(block_fn, inputs, state, *more, **named)
 
-    async def process_api(self, *arguments: Any, **named: Any) -> dict[str, Any]:
+    async def process_api(self, block_fn: Any, *arguments: Any, **named: Any) -> dict[str, Any]:
         """An error that a visitor can cause is one message, without the server's folders."""
         try:
-            return await super().process_api(*arguments, **named)
+            return await super().process_api(block_fn, *arguments, **named)
         except (FacelabError, OSError, MemoryError) as error:
             message = storage.without_folders(str(error))
             if not isinstance(error, FacelabError):
                 cause = getattr(error, "strerror", None) or "Not enough memory"
                 message = f"The server can't finish this: {cause}"
-            raise gr.Error(html.escape(message, quote=False), print_exception=False) from error
+            # The page shows a message as HTML, and a client as text.
+            function = self.fns[block_fn] if isinstance(block_fn, int) else block_fn
+            message = (
+                message
+                if function.api_visibility == "public"
+                else html.escape(message, quote=False)
+            )
+            raise gr.Error(message, print_exception=False) from error
 
 
 def _check_uploaded(value: Any) -> None:

@@ -64,7 +64,7 @@ def track(
             tell(f"Tracking frame {moment.frame + 1:,} of {clip.count:,}…")
             yield moment
 
-    tracks.write(outputs, shown(), clip, tracker.point_count)
+    tracks.write(outputs, shown(), clip, len(tracker.template))
     return tracker.summary()
 
 

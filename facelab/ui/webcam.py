@@ -12,9 +12,9 @@ import gradio as gr
 import PIL.Image
 
 from facelab.core.errors import FacelabError, InputError
-from facelab.core.schemes import OUTLINES, POINT_COUNT
+from facelab.core.template import IBUG68
 from facelab.models.tracking import Tracker
-from facelab.viz.drawing import FEATURE_COLOURS
+from facelab.viz.drawing import line_colour
 
 MOST_CAMERAS, MOST_FACES, MOST_SIDE = 8, 8, 1280
 IDLE_SECONDS = 10  # A camera that is silent for so long is forgotten.
@@ -41,9 +41,7 @@ def build() -> None:
         apply_default_css=False,
         elem_id="webcam",
         outlines=[
-            {"colour": FEATURE_COLOURS[feature], "points": line}
-            for feature, lines in OUTLINES[POINT_COUNT].items()
-            for line in lines
+            {"colour": line_colour(name), "points": line} for name, line in IBUG68.lines.items()
         ],
     )
 

@@ -1,16 +1,19 @@
 """Overlays. Strokes follow the size of the picture and of each face, so they read at any size."""
 
+import re
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from facelab.core import options
 from facelab.core.arrays import Floats, Image, Indices, size_of
 from facelab.core.boxes import centres
-from facelab.core.face import Face
+from facelab.core.face import Face, as_faces
 from facelab.core.geometry import apply, crop, resize, resizing, scaled_size, similarity
-from facelab.core.schemes import OUTLINES
+from facelab.core.portrait import Picture, Portrait
+from facelab.core.template import Template
 from facelab.io.images import ImageLike, read_image
 
 Colour = tuple[int, int, int]
@@ -19,24 +22,42 @@ BOX_COLOUR = (0, 230, 140)
 MARK_COLOUR = (255, 40, 70)
 FEW_POINTS = 10
 DARK, WHITE = (15, 20, 25), (255, 255, 255)
+# A line takes the colour of the first of these that its name has.
 FEATURE_COLOURS = {
-    "jaw": (70, 190, 255),
-    "brows": (255, 205, 50),
-    "nose": (190, 150, 255),
-    "eyes": (0, 230, 140),
-    "lips": (255, 110, 150),
-} | dict.fromkeys(("hairline", "crown", "ears", "neck"), (255, 150, 70))
+    "jaw|face_side": (70, 190, 255),
+    "brow": (255, 205, 50),
+    "nose|nostril": (190, 150, 255),
+    "eye|lid|iris|pupil": (0, 230, 140),
+    "lip": (255, 110, 150),
+    "": (255, 150, 70),
+}
 _SUBPIXEL_BITS = 4
 # OpenCV's own small circles come out as diamonds.
 _DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.pi / 8])
 
 
-def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None) -> Image:
-    """A copy of the photo with each face's box, number and points.
+def draw_faces(
+    image: ImageLike, faces: Face | Sequence[Face] | ArrayLike, side: int | None = None
+) -> Picture:
+    """Draw each face's box, number and points.
 
-    With `side`, the photo is first resized so that its longer side has that many pixels.
+    Parameters
+    ----------
+    image : path, array, Portrait or anything that `read_image` takes
+    faces : Face, box, or a list of either
+    side : int, optional
+        First resize the photo so that its longer side has this many pixels.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array, or Portrait for a Portrait
+        A copy.
+
+    Examples
+    --------
+    >>> overlay = facelab.draw_faces("a.jpg", facelab.landmarks("a.jpg"))
     """
-    photo = read_image(image)
+    photo, faces = read_image(image), as_faces(faces)
     old = size = size_of(photo)
     if side is not None:
         scale = options.whole_number("side", side, 1, options.MAX_SIDE) / max(old)
@@ -50,8 +71,15 @@ def draw_faces(image: ImageLike, faces: Sequence[Face], side: int | None = None)
         else:
             labels = [str(number)] if len(faces) > 1 or face.number else []
             _draw_box(canvas, box, labels, weight=0.7)
-            _draw_points(canvas, apply(matrix, face.points), float(np.ptp(box, axis=0).max()))
+            extent = float(np.ptp(box, axis=0).max())
+            draw_points(canvas, apply(matrix, face.points), face.template, extent)
+    if isinstance(image, Portrait):
+        return image.changed(canvas, apply(matrix, image.points))
     return canvas
+
+
+def line_colour(name: str) -> Colour:
+    return next(colour for words, colour in FEATURE_COLOURS.items() if re.search(words, name))
 
 
 def close_up(image: Image, face: Face, side: int) -> Image:
@@ -63,7 +91,7 @@ def close_up(image: Image, face: Face, side: int) -> Image:
     matrix = similarity(centre, middle, scale, -np.radians(face.turn))
     canvas = crop(image, matrix, (side, side))
     if face.points is not None:
-        _draw_points(canvas, apply(matrix, face.points), scale * extent)
+        draw_points(canvas, apply(matrix, face.points), face.template, scale * extent)
     return canvas
 
 
@@ -107,7 +135,7 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
             return
 
 
-def _draw_points(canvas: Image, points: Floats, box_side: float) -> None:
+def draw_points(canvas: Image, points: Floats, template: Template | None, box_side: float) -> None:
     extent, longer = 0.8 * box_side, max(size_of(canvas))
     radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
     if len(points) < FEW_POINTS:  # Each must catch the eye alone.
@@ -117,11 +145,10 @@ def _draw_points(canvas: Image, points: Floats, box_side: float) -> None:
         return
     # Seen on a screen, dark edges would turn a small face's colours grey.
     edged = radius >= 1.5 and extent > longer / 10
-    if len(points) in OUTLINES:
+    if template and template.lines:
         stroke = radius * (0.7 if edged else 1.5)
-        for feature, outlines in OUTLINES[len(points)].items():
-            for outline in outlines:
-                draw_line(canvas, points[outline], FEATURE_COLOURS[feature], stroke, edged)
+        for name, line in template.lines.items():
+            draw_line(canvas, points[list(line)], line_colour(name), stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
     layers = [(DARK, 1.25 * radius)] if edged else []

@@ -14,6 +14,7 @@ import numpy as np
 
 from facelab.core.arrays import Floats, Image, Indices, Size, size_of
 from facelab.warps.mesh import Mesh, build_mesh
+from facelab.warps.warp import Dissolve, Warp, sample
 
 BAND_PIXELS = 65_536  # A band's fields stay in the processor's cache.
 
@@ -39,8 +40,45 @@ class Runs:
             yield slice(top, bottom), values
 
 
-class Transition:
-    """The morph between two photos of one size."""
+class MeshWarp(Warp):
+    """Affine in each triangle of a mesh that never folds."""
+
+    def __init__(self, start: Floats, end: Floats, size: Size) -> None:
+        super().__init__(start, end, size)
+        self.mesh = build_mesh(start, end, size)
+
+    def places(self, amount: float) -> tuple[Floats, Floats]:
+        start, end = self.mesh.vertices
+        between = start + amount * (end - start)
+        first, second = (
+            np.concatenate([places for _, places in self._bands(between, own)], axis=1)
+            for own in (start, end)
+        )
+        return first, second
+
+    def moved(self, image: Image) -> Image:
+        bands = self._bands(self.mesh.vertices[1], self.mesh.vertices[0])
+        return np.concatenate([sample(image, places) for _, places in bands])
+
+    def moved_points(self, points: Floats) -> Floats:
+        start, end = self.mesh.vertices[:, self.mesh.triangles]  # (T, 3, 2) each
+        systems = np.dstack([start, np.ones(start.shape[:2])])
+        solid = np.abs(np.linalg.det(systems)) > 1e-6
+        weights = np.c_[points, np.ones(len(points))] @ np.linalg.inv(systems[solid])  # (T, P, 3)
+        holder, each = weights.min(axis=2).argmax(axis=0), np.arange(len(points))
+        travel = (weights[holder, each, :, None] * (end - start)[solid][holder]).sum(axis=1)
+        inside = weights[holder, each].min(axis=1, keepdims=True) > -1e-6
+        return points + travel * inside
+
+    def dissolve(self, first: Image, second: Image) -> Dissolve:
+        return MeshDissolve(first, second, self.mesh).frame
+
+    def _bands(self, vertices: Floats, values: Floats) -> Iterator[tuple[slice, Floats]]:
+        return rasterise(vertices, values, self.mesh.triangles, self.size).bands(self.size)
+
+
+class MeshDissolve:
+    """The cross-dissolve between two photos of one size, a band at a time."""
 
     def __init__(self, first: Image, second: Image, mesh: Mesh) -> None:
         self.photos, self.mesh, self.size = (first, second), mesh, size_of(first)
@@ -73,14 +111,12 @@ class Transition:
         # Most places lie in the band's own rows. Reading those in order brings them into the
         # cache, in less time than the scattered reads of `cv2.remap` would wait for them.
         cv2.countNonZero(self.padded[photo][rows].reshape(len(out), -1))
-        return _sample(self.padded[photo], places, out)
+        return sample(self.padded[photo], places, out)
 
 
 def warp(image: Image, source: Floats, target: Floats) -> Image:
     """A picture of any depth, with its points `source` moved to `target`."""
-    mesh = build_mesh(source, target, size := size_of(image))
-    runs = rasterise(mesh.vertices[1], mesh.vertices[0], mesh.triangles, size)
-    return np.concatenate([_sample(image, places) for _, places in runs.bands(size)])
+    return MeshWarp(source, target, size_of(image)).moved(image)
 
 
 @lru_cache(maxsize=4)
@@ -88,10 +124,6 @@ def _band_grid(size: Size) -> Floats:
     """The x and y of each pixel in the first band, `(2, rows, width)`."""
     width, height = size
     return np.indices((min(height, max(1, BAND_PIXELS // width)), width), np.float32)[::-1]
-
-
-def _sample(image: Image, positions: Floats, out: Image | None = None) -> Image:
-    return cv2.remap(image, positions[0], positions[1], cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
 
 
 def rasterise(vertices: Floats, values: Floats, triangles: Indices, size: Size) -> Runs:

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from facelab.core.geometry import crop, similarity
-from facelab.core.schemes import MIRRORED
+from facelab.core.template import IBUG68
 from facelab.training.data import augment, drawings, labelled_faces
 from facelab.training.recipes import detector
 
@@ -19,7 +19,10 @@ def test_points_move_with_their_pixels(seed):
     image, points = np.zeros((200, 200, 3), np.uint8), rng.uniform(60, 140, (68, 2)).round()
     cv2.circle(image, points[36].astype(int), 6, (255, 0, 0), -1)
     matrix = random_matrix(rng)
-    picture, moved = crop(image, matrix, (200, 200)), augment.move_points(matrix, points, MIRRORED)
+    picture, moved = (
+        crop(image, matrix, (200, 200)),
+        augment.move_points(matrix, points, IBUG68.twins),
+    )
     dot = np.argwhere(picture[..., 0] > 128).mean(axis=0)[::-1]
     assert dot == pytest.approx(moved[45 if np.linalg.det(matrix) < 0 else 36], abs=0.4)
 
@@ -39,7 +42,7 @@ def test_the_mirror_table_fits_the_mean_labelled_face(data):
     shapes -= shapes.mean(axis=1, keepdims=True)
     mean = (shapes / shapes.std(axis=(1, 2), keepdims=True)).mean(axis=0)
     nearest = np.linalg.norm(mean[:, None] * (-1, 1) - mean, axis=2).argmin(axis=1)
-    assert nearest.tolist() == MIRRORED.tolist() == augment.mirror_table(mean / 4).tolist()
+    assert nearest.tolist() == IBUG68.twins.tolist() == augment.mirror_table(mean / 4).tolist()
 
 
 def test_a_drawn_faces_box_holds_its_ink():

@@ -1,6 +1,14 @@
-"""dlib's image lists: `images/image[file]/box[top,left,width,height]/part[name,x,y]`."""
+"""dlib's image lists: `images/image[file]/box[top,left,width,height]/part[name,x,y]`.
 
-from dataclasses import dataclass
+dlib's XML is its own dialect. It neither writes nor reads `&amp;`, it writes UTF-8 under an
+ISO-8859-1 header, and its coordinates are those of the stored pixels, whatever EXIF says.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,7 +16,28 @@ import numpy as np
 
 from facelab.core.arrays import Floats, as_boxes, as_points
 from facelab.core.errors import InputError
-from facelab.io.files import PathLike, check_text_size
+from facelab.core.geometry import apply
+from facelab.core.notices import printable
+from facelab.io.files import PathLike, read_bytes
+from facelab.io.images import to_stored_pixels
+
+_HEADER = "<?xml version='1.0' encoding='UTF-8'?>\n<dataset>\n"
+_COMMENT = "  <comment>facelab list 2: stored pixels, before any EXIF turn</comment>\n"
+# Version 1 had no comment, and its coordinates are those of the upright photo.
+_VERSION_1 = f"{_HEADER}  <images>".encode()
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
+
+
+@dataclass(frozen=True)
+class WrittenImage:
+    name: str
+    faces: list[tuple[Floats, Floats]]  # Each one's box and points, in the upright photo.
+    to_stored: Floats | None = None
+
+    def __post_init__(self) -> None:
+        unreadable = printable(self.name) != self.name or "<" in self.name
+        if unreadable or {'"', "'"} <= {*self.name} or re.search("[\ud800-\udfff]", self.name):
+            raise InputError(f"{self.name}: dlib's XML can't hold this name; rename the photo")
 
 
 @dataclass(frozen=True)
@@ -21,18 +50,32 @@ class ListedFace:
 @dataclass(frozen=True)
 class ListedImage:
     path: Path
-    faces: list[ListedFace]
+    stored_faces: list[ListedFace]
+    is_upright: bool
+
+    def faces(self, photo: PathLike | None = None) -> list[ListedFace]:
+        """In the upright photo, which is the listed one unless it is given."""
+        photo = next((p for p in (photo, self.path) if p and os.path.isfile(p)), None)  # noqa: PTH113
+        if self.is_upright or photo is None:
+            return self.stored_faces
+        matrix = np.linalg.inv(to_stored_pixels(photo))
+        return [
+            replace(face, box=_moved_box(matrix, face.box), points=apply(matrix, face.points))
+            for face in self.stored_faces
+        ]
 
 
 def read_list(path: PathLike) -> list[ListedImage]:
     """The images in their order. Boxes that are marked `ignore` are left out."""
-    check_text_size(path)
+    data = read_bytes(path)
+    text: str | bytes = data
+    with suppress(UnicodeDecodeError):  # What isn't UTF-8 is what its header says, and not dlib's.
+        text = _BARE_AMPERSAND.sub(b"&amp;", data).decode("utf-8-sig")
     try:
-        root = ElementTree.parse(path).getroot()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        root = ElementTree.fromstring(text)
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path}: not valid XML: {error}") from error
+    is_upright = data.replace(b"\r", b"").startswith(_VERSION_1)
     images = []
     for number, image in enumerate(root.iter("image"), 1):
         if not (file := image.get("file")):
@@ -42,32 +85,43 @@ def read_list(path: PathLike) -> list[ListedImage]:
         except InputError as error:
             raise InputError(f"{path}: {file}: {error}") from error
         # Lists that were made on Windows have backslashes.
-        images.append(ListedImage(Path(path).parent / file.replace("\\", "/"), faces))
+        images.append(ListedImage(Path(path).parent / file.replace("\\", "/"), faces, is_upright))
     if not images:
         raise InputError(f"{path}: not a dlib image list: it has no <image>")
     return images
 
 
-def format_list(images: dict[str, list[tuple[Floats, Floats]]]) -> str:
+def format_list(images: Sequence[WrittenImage]) -> str:
     """Each image with its boxes and points, rounded to the integers that dlib needs."""
-    root = ElementTree.Element("dataset")
-    listing = ElementTree.SubElement(root, "images")
-    for image, faces in images.items():
-        _add_faces(ElementTree.SubElement(listing, "image", file=image), faces)
-    ElementTree.indent(root)
-    return f"<?xml version='1.0' encoding='UTF-8'?>\n{ElementTree.tostring(root, 'unicode')}\n"
+    rows = []
+    for image in images:
+        quote = "'" if '"' in image.name else '"'
+        matrix = np.eye(3) if image.to_stored is None else image.to_stored
+        rows.append(f"    <image file={quote}{image.name}{quote}>")
+        for box, points in image.faces:
+            rows += _face_rows(_moved_box(matrix, box), apply(matrix, points))
+        rows.append("    </image>")
+    return _HEADER + _COMMENT + "\n".join(["  <images>", *rows, "  </images>", "</dataset>\n"])
 
 
-def _add_faces(entry: ElementTree.Element, faces: list[tuple[Floats, Floats]]) -> None:
-    for box, points in faces:
-        left, top, right, bottom = (round(edge) for edge in box)
-        place = {"top": top, "left": left, "width": right - left, "height": bottom - top}
-        place |= {side: max(1, place[side]) for side in ("width", "height")}
-        element = ElementTree.SubElement(entry, "box", {k: str(v) for k, v in place.items()})
-        digits = max(2, len(str(len(points) - 1)))  # dlib sorts the names as strings.
-        for index, (x, y) in enumerate(points):
-            name = str(index).zfill(digits)
-            ElementTree.SubElement(element, "part", name=name, x=str(round(x)), y=str(round(y)))
+def _face_rows(box: Floats, points: Floats) -> list[str]:
+    left, top, right, bottom = (round(edge) for edge in box)
+    width, height = max(1, right - left), max(1, bottom - top)
+    digits = max(2, len(str(len(points) - 1)))  # dlib sorts the names as strings.
+    return [
+        f'      <box top="{top}" left="{left}" width="{width}" height="{height}">',
+        *(
+            f'        <part name="{index:0{digits}}" x="{round(x)}" y="{round(y)}" />'
+            for index, (x, y) in enumerate(points)
+        ),
+        "      </box>",
+    ]
+
+
+def _moved_box(matrix: Floats, box: Floats) -> Floats:
+    """A box's edges lie between pixels, and the map is for their centres."""
+    corners = apply(matrix, box.reshape(2, 2) - 0.5) + 0.5
+    return np.r_[corners.min(axis=0), corners.max(axis=0)]
 
 
 def _face(box: ElementTree.Element) -> ListedFace:

@@ -10,11 +10,11 @@ import numpy as np
 
 from facelab.core.arrays import Floats, as_points
 from facelab.core.errors import InputError
-from facelab.io.tables import Row, number
+from facelab.core.template import Template
+from facelab.io.points.entry import Entry
+from facelab.io.tables import Row, Table
 
 FORMAT_VERSION = 1
-
-Entry = tuple[str, Floats]  # The image's name, or "" where the file has none, and a face's points.
 
 
 def parse_json(text: str) -> list[Entry]:
@@ -35,12 +35,17 @@ def parse_json(text: str) -> list[Entry]:
         raise InputError("expected [[x, y], ...], alone or under the name 'points'") from error
 
 
-def format_json(points: Floats) -> str:
-    return json.dumps({"format_version": FORMAT_VERSION, "points": points.round(3).tolist()}) + "\n"
+def format_json(entry: Entry) -> str:
+    content: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    content |= {"image": entry.image} if entry.image else {}
+    content |= {"width": entry.size[0], "height": entry.size[1]} if entry.size else {}
+    content |= {"template": entry.template.to_entry()} if entry.template else {}
+    return json.dumps(content | {"points": entry.points.round(3).tolist()}) + "\n"
 
 
-def parse_csv(rows: list[Row]) -> list[Entry]:
+def parse_csv(table: Table) -> list[Entry]:
     """Columns x and y with a row a point, or x_0, y_0 and so on with a row a face."""
+    rows = table.rows
     for at, (_, cells) in enumerate(rows):
         headings = [cell.lower() for cell in cells]
         columns = {heading: column for column, heading in enumerate(headings)}
@@ -52,12 +57,13 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
             for row in body:
                 faces[_cell(row, columns, "image"), _cell(row, columns, "face")].append(row)
             wanted = [columns["x"], columns["y"]]
-            return [(name, _numbers(own, wanted)) for (name, _), own in faces.items()]
+            return [Entry(_numbers(table, own, wanted), name) for (name, _), own in faces.items()]
         if "x_0" in columns:
             count = sum(heading.startswith("x_") for heading in headings)
             wanted = [columns.get(f"{axis}_{n}", len(cells)) for n in range(count) for axis in "xy"]
             return [
-                (_cell(r, columns, "image"), _numbers([r], wanted).reshape(-1, 2)) for r in body
+                Entry(_numbers(table, [row], wanted).reshape(-1, 2), _cell(row, columns, "image"))
+                for row in body
             ]
     spaced = [(line, cells[0].split() if len(cells) == 1 else cells) for line, cells in rows]
     if spaced and re.match(r"[^\W\d]", spaced[0][1][0]):
@@ -67,7 +73,7 @@ def parse_csv(rows: list[Row]) -> list[Entry]:
         raise InputError(
             f"line {line} has {len(cells)} cells; with no heading 'x,y' it must have 2"
         )
-    return [("", _numbers(spaced, [0, 1]))]
+    return [Entry(_numbers(table, spaced, [0, 1]))]
 
 
 def format_csv(points: Floats) -> str:
@@ -81,22 +87,27 @@ def _check_one_frame(frames: Iterable[str]) -> None:
 
 def _entries(content: Any) -> list[Entry]:
     if isinstance(content, list):
-        return [("", as_points(content))]
+        return [Entry(as_points(content))]
     if "format_version" in content and content["format_version"] > FORMAT_VERSION:
         raise InputError(f"format version {content['format_version']} needs a newer facelab")
     faces = content.get("faces", [content])
-    return [(str(content.get("image", "")), as_points(face["points"])) for face in faces]
+    size = (content["width"], content["height"]) if {"width", "height"} <= content.keys() else None
+    template = Template.from_entry(content["template"]) if "template" in content else None
+    image = str(content.get("image", ""))
+    return [Entry(as_points(face["points"]), image, size, template) for face in faces]
 
 
 def _cell(row: Row, columns: dict[str, int], heading: str) -> str:
     return dict(enumerate(row[1])).get(columns.get(heading, -1), "").removeprefix("'")
 
 
-def _numbers(rows: list[Row], columns: list[int]) -> Floats:
+def _numbers(table: Table, rows: list[Row], columns: list[int]) -> Floats:
     values = []
     for line, cells in rows:
         try:
-            values.append([number(cells[column]) for column in columns])
+            values.append([table.number(cells[column]) for column in columns])
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from error
         except (ValueError, IndexError) as error:
             raise InputError(f"line {line} lacks a number: {' '.join(cells)[:60]!r}") from error
     return np.reshape(values, (-1, len(columns)))

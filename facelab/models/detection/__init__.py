@@ -5,7 +5,6 @@ from pathlib import Path
 
 from facelab.core import options
 from facelab.core.arrays import Image
-from facelab.core.errors import InputError
 from facelab.core.face import Face, largest_first
 from facelab.io.images import ImageLike, read_image
 from facelab.models import checkpoint
@@ -18,31 +17,53 @@ MODELS = {
     "hog-svm": "detector-hog-svm.npz",
     "hog-mlp": "detector-hog-mlp.npz",
 }
-LEAST_MIN_FACE = 8
+DETECTOR = options.Choice("model", "cnn", "The detector.", MODELS)
+THRESHOLD = options.Number("threshold", DEFAULT_THRESHOLD, "The least score to report.", 0, 1)
+MIN_FACE = options.Number("min_face", None, "The smallest face's height in pixels.", 8, 100_000)
+TURNED = options.Flag(
+    "turned",
+    None,
+    "Always, or never, look for faces that lie sideways or upside down. "
+    "By default that happens where no upright face is found.",
+    flag="--turned/--upright",
+)
 
 
 def detect(
     image: ImageLike,
-    model: str = "cnn",
+    model: str = DETECTOR.default,
     threshold: float | None = None,
     min_face: float | None = None,
     turned: bool | None = None,
 ) -> list[Face]:
-    """The faces in a photo, largest first.
+    """Find the faces in a photo.
 
-    `threshold` is the least score to report, from 0 to 1. `min_face` is the height in pixels of
-    the smallest face to look for. By default that is 16 for "cnn" and 32 for the HOG
-    detectors, and more in photos over 4 megapixels. `turned` also looks for faces that lie
-    sideways or upside down; by default "cnn" does that where it finds no upright face.
+    Parameters
+    ----------
+    image : path, array or anything that `read_image` takes
+    model : str
+        "cnn", or the sliding windows "hog-svm" and "hog-mlp".
+    threshold : float, optional
+        The least score to report, from 0 to 1; 0.5 by default.
+    min_face : float, optional
+        The height in pixels of the smallest face to look for. By default 16 for "cnn" and 32 for
+        the others, and more in photos over 4 megapixels.
+    turned : bool, optional
+        Whether to look for faces that lie sideways or upside down. By default "cnn" does that
+        where it finds no upright face.
+
+    Returns
+    -------
+    list of Face
+        Largest first, without points.
+
+    Examples
+    --------
+    >>> x1, y1, x2, y2 = facelab.detect("a.jpg")[0].box
     """
     detector = load_detector(model)
-    if threshold is None:
-        threshold = DEFAULT_THRESHOLD
-    threshold = options.number("threshold", threshold, 0, 1)
-    if min_face is not None:
-        min_face = options.number("min_face", min_face, LEAST_MIN_FACE, 100_000)
-    if turned not in (None, True, False):
-        raise InputError(f"turned must be True, False or None, not {turned!r}")
+    threshold = THRESHOLD.default if threshold is None else THRESHOLD.check(threshold)
+    min_face, turned = MIN_FACE.check(min_face), TURNED.check(turned)
     least, pixels = min(threshold, DEFAULT_THRESHOLD), read_image(image)
 
     def search(view: Image, smallest: float | None = None) -> list[Face]:

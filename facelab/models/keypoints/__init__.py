@@ -1,18 +1,17 @@
 """Placing points on faces."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.core import options
-from facelab.core.arrays import as_boxes
 from facelab.core.errors import InputError
-from facelab.core.face import Face, largest_first
-from facelab.core.schemes import NOSE_POINT, POINT_COUNT, tilt
+from facelab.core.face import Face, as_faces, largest_first
+from facelab.core.template import HEAD100, IBUG68, Template, shipped
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.models import checkpoint
@@ -25,89 +24,143 @@ MODELS = {name: f"landmarks-{name}" for name in ("accurate", "fast", "resnet18",
 NOSE_MODELS = MODELS | {"classic": "nose-classic"}
 DEFAULT_MODEL = "accurate"
 
-Boxes = ArrayLike | list[Face] | None
+MODEL = options.Choice("model", DEFAULT_MODEL, "What places the points.", MODELS, or_file=".onnx")
+NOSE_MODEL = replace(MODEL, choices=NOSE_MODELS)
+MAX_FACES = options.Whole("max_faces", None, "Keep this many of the largest.", 1, 1_000_000)
+HEAD = options.Flag("head", False, "Add the head outline's 32 points to the 68.")
+
+Boxes = ArrayLike | Face | Sequence[Face] | None
 
 
 def landmarks(
     image: ImageLike,
-    model: PathLike = DEFAULT_MODEL,
+    model: PathLike = MODEL.default,
     boxes: Boxes = None,
-    max_faces: int | None = None,
-    head: bool = False,
+    max_faces: int | None = MAX_FACES.default,
+    head: bool = HEAD.default,
     turned: bool | None = None,
+    *,
+    threshold: float | None = None,
+    min_face: float | None = None,
 ) -> list[Face]:
-    """The faces in a photo with their points, largest first.
+    """Find the faces in a photo, and place points on each.
 
-    `model` is a name in MODELS, or the path of an `.onnx` file from the `train/` scripts. Given
-    `boxes`, as rows of `(x1, y1, x2, y2)` or as the faces from `detect`, nothing is detected.
-    `max_faces` keeps only that many of the largest. `head` adds the head outline's 32 points.
-    `turned` is as in `detect`.
+    Parameters
+    ----------
+    image : path, array or anything that `read_image` takes
+    model : str or path
+        "accurate", "fast" or "resnet18" for 68 points, "imm58" for IMM's 58, or an `.onnx` file
+        from the `train/` scripts.
+    boxes : Face, box, or a list of either, optional
+        To use in place of detection. A box is `(x1, y1, x2, y2)`.
+    max_faces : int, optional
+        Keep only this many of the largest. With 1, the search can end early.
+    head : bool
+        Add the head outline's 32 points to the 68.
+    turned, threshold, min_face
+        As in `detect`.
+
+    Returns
+    -------
+    list of Face
+        Largest first, each with `points`, their `template` and a `confidence`.
+
+    Examples
+    --------
+    >>> facelab.landmarks("a.jpg")[0].points.shape
+    (68, 2)
     """
     loaded, pixels = load(model_path(model)), read_image(image)
-    if head and loaded.point_count != POINT_COUNT:
-        raise InputError(
-            f"the head outline follows 68 points, and {model} has {loaded.point_count}"
-        )
-    faces = _place(loaded, pixels, boxes, max_faces, turned)
+    if HEAD.check(head) and loaded.template != IBUG68:
+        count = len(loaded.template)
+        raise InputError(f"the head outline follows 300-W's 68 points, and {model} has {count}")
+    faces = _place(loaded, pixels, boxes, max_faces, turned, threshold, min_face)
     if not head:
         return faces
-    return [replace(face, points=with_head(pixels, np.asarray(face.points))) for face in faces]
+    return [
+        replace(face, points=with_head(pixels, np.asarray(face.points)), template=HEAD100)
+        for face in faces
+    ]
 
 
 def nose(
     image: ImageLike,
-    model: PathLike = DEFAULT_MODEL,
+    model: PathLike = NOSE_MODEL.default,
     boxes: Boxes = None,
-    max_faces: int | None = None,
+    max_faces: int | None = MAX_FACES.default,
     turned: bool | None = None,
 ) -> list[Face]:
-    """As `landmarks`, with the nose tip alone: points `(1, 2)`. "classic" is the small network."""
-    loaded = load(model_path(model, NOSE_MODELS))
-    if loaded.point_count not in NOSE_POINT:
-        raise InputError(
-            f"{model}: which of its {loaded.point_count} points is the nose is unknown"
-        )
-    tip = [NOSE_POINT[loaded.point_count]]
-    faces = _place(loaded, image, boxes, max_faces, turned)
-    return [replace(face, points=np.asarray(face.points)[tip]) for face in faces]
+    """Mark each face's nose tip.
 
+    Parameters
+    ----------
+    image, boxes, max_faces, turned
+        As in `landmarks`.
+    model : str or path
+        As there, or "classic" for the small nose network.
 
-def model_path(model: PathLike, names: dict[str, str] = MODELS) -> Path:
-    if isinstance(model, str) and model in names:
-        return checkpoint.locate(f"{names[model]}.onnx")
-    if isinstance(model, str | os.PathLike) and Path(model).suffix.lower() == ".onnx":
-        return Path(model)
-    raise InputError(
-        f"model must be one of {', '.join(map(repr, names))}, or an .onnx file, not {str(model)!r}"
+    Returns
+    -------
+    list of Face
+        Largest first, each with `points` of shape (1, 2).
+
+    Examples
+    --------
+    >>> [(x, y)] = facelab.nose("a.jpg")[0].points
+    """
+    loaded = load(model_path(model, NOSE_MODEL))
+    if not marks_nose(template := loaded.template):
+        raise InputError(f"{model}: which of its {len(template)} points is the nose is unknown")
+    tip, faces = (
+        list(template.anchors.get("nose", [0])),
+        _place(loaded, image, boxes, max_faces, turned),
     )
+    tips = (np.asarray(face.points)[tip].mean(axis=0, keepdims=True) for face in faces)
+    return [
+        replace(f, points=p, template=shipped()["nose1"]) for f, p in zip(faces, tips, strict=True)
+    ]
 
 
-def checked_max_faces(max_faces: int | None) -> int | None:
-    return None if max_faces is None else options.whole_number("max_faces", max_faces, 1, 1_000_000)
+def marks_nose(template: Template) -> bool:
+    return "nose" in template.anchors or len(template) == 1
 
 
-def with_fit(face: Face, fit: Fit) -> Face:
-    knows_tilt = fit.error is not None and len(fit.points) == POINT_COUNT
-    turn = round(tilt(fit.points) / (np.pi / 2)) % 4 * 90 if knows_tilt else face.turn
-    return replace(face, points=fit.points, confidence=fit.confidence, turn=turn)
+def model_path(model: PathLike, option: options.Choice[str] = MODEL) -> Path:
+    name = option.check(model)
+    return checkpoint.locate(f"{NOSE_MODELS[name]}.onnx") if name in NOSE_MODELS else Path(name)
+
+
+@lru_cache(maxsize=16)
+def model_for(template: Template) -> str | None:
+    """The best shipped model that places a template's points, with the head outline if need be."""
+    wanted = IBUG68.name if template.name == HEAD100.name else template.name
+    records = ((name, checkpoint.read_record(model_path(name))) for name in MODELS)
+    return next((name for name, r in records if r["framing"].get("template") == wanted), None)
+
+
+def with_fit(face: Face, fit: Fit, template: Template) -> Face:
+    knows_tilt = fit.error is not None and template.has_tilt
+    turn = round(template.tilt(fit.points) / (np.pi / 2)) % 4 * 90 if knows_tilt else face.turn
+    return replace(face, points=fit.points, confidence=fit.confidence, turn=turn, template=template)
 
 
 def _place(
-    model: PointModel, image: ImageLike, boxes: Boxes, max_faces: int | None, turned: bool | None
+    model: PointModel,
+    image: ImageLike,
+    boxes: Boxes,
+    max_faces: int | None,
+    turned: bool | None,
+    threshold: float | None = None,
+    min_face: float | None = None,
 ) -> list[Face]:
-    max_faces, pixels = checked_max_faces(max_faces), read_image(image)
+    max_faces, pixels = MAX_FACES.check(max_faces), read_image(image)
+    usual_search = not turned and threshold is None and min_face is None
     if boxes is not None:
-        faces = _as_faces(boxes)[:max_faces]
-    elif max_faces == 1 and not turned and (largest := detect_largest(pixels)):
+        faces = largest_first(as_faces(boxes))[:max_faces]
+    elif max_faces == 1 and usual_search and (largest := detect_largest(pixels)):
         faces = [largest]
     else:
-        faces = detect(pixels, turned=turned)[:max_faces]
+        faces = detect(pixels, threshold=threshold, min_face=min_face, turned=turned)[:max_faces]
     turns = [face.turn for face in faces]
     fits = model.place(pixels, np.array([face.box for face in faces]), turns, turned is not False)
-    return list(map(with_fit, faces, fits))
-
-
-def _as_faces(boxes: ArrayLike | list[Face]) -> list[Face]:
-    if isinstance(boxes, list | tuple) and all(isinstance(box, Face) for box in boxes):
-        return largest_first(list(boxes))
-    return largest_first([Face(box) for box in as_boxes(cast(ArrayLike, boxes))])
+    return [with_fit(face, fit, model.template) for face, fit in zip(faces, fits, strict=True)]

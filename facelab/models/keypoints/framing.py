@@ -8,10 +8,10 @@ import numpy as np
 from facelab.core.arrays import Floats, Size, as_boxes, as_points
 from facelab.core.boxes import areas, centres
 from facelab.core.geometry import apply, fit_similarity, similarity
-from facelab.core.schemes import tilt
+from facelab.core.template import Template, template_for
 
 # How predicted points frame the next pass: not at all; by their box; by their box after the eyes
-# are levelled (68 points only); or by the best fit to the mean shape.
+# are levelled; or by the best fit to the mean shape.
 Refit = Literal["none", "box", "upright", "shape"]
 MARGIN = 1.28  # The crop's side over the side of the points' box.
 
@@ -24,6 +24,7 @@ class Framing:
     face: Floats  # Where the detector's box goes.
     refit: Refit
     mean_shape: Floats  # (N, 2)
+    template: Template
 
     @property
     def centre(self) -> Floats:
@@ -37,7 +38,8 @@ class Framing:
     def around_points(self, points: Floats) -> Floats:
         if self.refit == "shape":
             return fit_similarity(points, self.mean_shape)
-        upright = similarity((0, 0), (0, 0), angle=-tilt(points) if self.refit == "upright" else 0)
+        tilt = self.template.tilt(points) if self.refit == "upright" else 0
+        upright = similarity((0, 0), (0, 0), angle=-tilt)
         turned = apply(upright, points)
         low, high = turned.min(axis=0), turned.max(axis=0)
         scale = min(self.size) / (MARGIN * max((high - low).max(), 1.0))
@@ -49,6 +51,7 @@ class Framing:
 
     def to_record(self) -> dict[str, Any]:
         return {
+            "template": self.template.to_entry(),
             "size": list(self.size),
             "face": self.face.round(3).tolist(),
             "refit": self.refit,
@@ -61,4 +64,5 @@ class Framing:
         if entry["refit"] not in get_args(Refit):
             raise ValueError("unknown refit")
         face, shape = as_boxes(entry["face"])[0], as_points(entry["mean_shape"])
-        return cls((width, height), face, entry["refit"], shape)
+        recorded = Template.from_entry(entry["template"]) if "template" in entry else None
+        return cls((width, height), face, entry["refit"], shape, template_for(shape, recorded))

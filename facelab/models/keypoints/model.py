@@ -10,7 +10,7 @@ import numpy as np
 from facelab.core.arrays import Floats, Image
 from facelab.core.errors import CheckpointError
 from facelab.core.geometry import apply, corners, crop
-from facelab.core.schemes import MIRRORED
+from facelab.core.template import Template
 from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
 from facelab.models.keypoints.framing import Framing
@@ -52,8 +52,8 @@ class PointModel:
     guide: "PointModel | None" = None
 
     @property
-    def point_count(self) -> int:
-        return len(self.framing.mean_shape)
+    def template(self) -> Template:
+        return self.framing.template
 
     def place(
         self, image: Image, boxes: Floats, turns: Sequence[int] = (), other_turns: bool = True
@@ -110,7 +110,7 @@ class PointModel:
         seen = self._look(image, [view for frame in frames for view in (frame, mirror @ frame)])
         fits = []
         for rough, plain, mirrored in zip(guided, seen[::2], seen[1::2], strict=True):
-            own = (plain.points + mirrored.points[MIRRORED]) / 2
+            own = (plain.points + mirrored.points[self.template.twins]) / 2
             error = float(np.mean([fit.error for fit in (rough, plain, mirrored) if fit.error]))
             fits.append(Fit(own + GUIDE_WEIGHT * (rough.points - own), error, rough.frame))
         return fits

@@ -32,7 +32,7 @@ def guided(guide: Image, rough: Floats, radius: int, smoothing: float) -> Floats
     cofactors, determinant = [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]], rr * xx + rg * xy + rb * xz
     slopes = [(a * cross[0] + b * cross[1] + c * cross[2]) / determinant for a, b, c in cofactors]
     offset = level - sum(slope * (m + 128) for slope, m in zip(slopes, means, strict=True))
-    result = cv2.resize(mean(offset), size_of(guide))
+    result: Floats = cv2.resize(mean(offset), size_of(guide))
     for slope, channel in zip(slopes, cv2.split(guide), strict=True):
         result += cv2.resize(mean(slope), size_of(guide)) * channel
     return result

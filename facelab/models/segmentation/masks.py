@@ -123,7 +123,8 @@ class Segmentation:
         person = probability(mixed(self.head.logits[0], self.body.logits[0], 0.6).clip(-30, 30))
         if len(parts) == len(PARTS):
             return person
-        return person * mixed(*(own.shares[parts].sum(axis=0) for own in (self.head, self.body)), 1)
+        head, body = (own.shares[parts].sum(axis=0) for own in (self.head, self.body))
+        return person * mixed(head, body, 1)
 
 
 def segmented(network: Network, image: Image, face: Face) -> Segmentation:

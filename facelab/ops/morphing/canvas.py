@@ -7,7 +7,7 @@ import numpy as np
 from facelab.core.arrays import Floats, Size
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, corners, fit_similarity, scaled_size, similarity, spread
-from facelab.core.schemes import POINT_COUNT, tilt
+from facelab.core.template import Template
 
 # What a view keeps around the points, in their width and height: more above, for the forehead.
 _MARGINS = np.array([[-0.08, -0.35], [0.08, 0.08]])
@@ -16,18 +16,22 @@ _CENTRING_COSTS = (0.4, 0.4, 0.01, 0.01)
 
 
 def aligned(
-    sizes: Sequence[Size], shapes: Sequence[Floats], size: Size | None, max_side: int
+    sizes: Sequence[Size],
+    points: Sequence[Floats],
+    template: Template,
+    size: Size | None,
+    max_side: int,
 ) -> tuple[list[Floats], Size]:
     """Give the faces one position, size and tilt, and show the most that all photos cover.
 
     Without `size`, the canvas has the resolution of the photo with the largest face.
     """
+    shapes = [own[template.fit] for own in points]
     if min(np.ptp(shape, axis=0).max() for shape in shapes) < 1:
         raise InputError("a face's points all lie in one place, so it can't be aligned")
     # The most upright photo stays unturned.
-    upright = (
-        min(shapes, key=lambda s: abs(tilt(s))) if len(shapes[0]) == POINT_COUNT else shapes[0]
-    )
+    tilts = [abs(template.tilt(own)) if template.ibug68 else 0 for own in points]
+    upright = shapes[int(np.argmin(tilts))]
     reference = upright * max(map(spread, shapes)) / spread(upright)
     matrices = [fit_similarity(shape, reference) for shape in shapes]
     aspects = [width / height for width, height in ([size] if size else sizes)]

@@ -9,10 +9,12 @@ import numpy as np
 
 from facelab.core import options
 from facelab.core.arrays import Image
+from facelab.core.errors import InputError
 from facelab.core.geometry import resize, scaled_size
 from facelab.io import video
-from facelab.io.images import write_image
-from facelab.ops.morphing.sequence import Frames, Morph
+from facelab.io.images import read_image, write_image
+from facelab.ops.frames import Frames
+from facelab.ops.morphing.sequence import Morph
 
 # Each kind's suffix. Numbered PNGs go into a folder.
 KINDS = {"mp4": ".mp4", "gif": ".gif", "webp": ".webp", "frames": ""}
@@ -21,12 +23,31 @@ STRIP_HEIGHT = 400
 
 
 def contact_strip(morph: Morph, steps: int = 7) -> Image:
-    """The morph in `steps` even steps a transition, side by side, with a row a transition."""
+    """A morph's steps side by side, with a row a transition.
+
+    Parameters
+    ----------
+    morph : Morph
+    steps : int
+        In each row, with both ends.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array
+
+    Examples
+    --------
+    >>> strip = facelab.contact_strip(facelab.Morph(["a.jpg", "b.jpg"]), steps=3)
+    """
+    if not isinstance(morph, Morph):
+        raise InputError(f"a contact strip shows a facelab.Morph, not a {type(morph).__name__}")
     amounts = np.linspace(0, 1, options.whole_number("steps", steps, 2, 50))
     size = scaled_size(morph.size, min(1, STRIP_HEIGHT / morph.size[1]))
     return np.vstack(
         [
-            cv2.hconcat([resize(morph.midway(amount, amount, first), size) for amount in amounts])
+            cv2.hconcat(
+                [resize(morph.mixed(amount, amount, first).image, size) for amount in amounts]
+            )
             for first in range(len(morph.points) - 1)
         ]
     )
@@ -49,7 +70,9 @@ def save(
     elif kind == "strip":
         write_image(path, contact_strip(morph))
     elif kind == "mesh":
-        write_image(path, np.hstack([morph.mesh(photo) for photo in range(len(morph.points))]))
+        write_image(
+            path, np.hstack([read_image(morph.mesh(photo)) for photo in range(len(morph.points))])
+        )
     elif kind == "frames":
         video.write_frames(path, progress(morph.frames(**timing)))
     else:

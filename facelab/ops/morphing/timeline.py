@@ -6,7 +6,6 @@ from itertools import pairwise
 from facelab.core import limits, options
 from facelab.core.errors import InputError
 
-DEFAULT_FRAMES = 45
 MAX_FRAMES = 10_000
 
 EASINGS: dict[str, Callable[[float], float]] = {
@@ -22,6 +21,13 @@ REPEATS: dict[str, Callable[[int], list[int]]] = {
     "bounce": lambda count: [*range(count - 2, -1, -1)],
 }
 
+FRAMES = options.Whole("frames", 45, "Frames a transition.", 2, MAX_FRAMES, hosted=(2, 240))
+HOLD = options.Whole(
+    "hold", 0, "Frames to add at a photo: once, or for each.", 0, MAX_FRAMES, many=True
+)
+EASING = options.Choice("easing", "linear", "How a transition speeds up and slows down.", EASINGS)
+REPEAT = options.Choice("repeat", "once", "How it returns to the first photo.", REPEATS)
+
 Moment = tuple[int, int, float]  # Two photos, and the amount of the way from one to the other.
 
 
@@ -29,13 +35,13 @@ def timeline(
     photos: int, frames: int, hold: int | Sequence[int], easing: str, repeat: str
 ) -> list[Moment]:
     """A repeating sequence ends just before its first frame, so that it plays without a stutter."""
-    frames = options.whole_number("frames", frames, 2, MAX_FRAMES)
-    ease = options.choice("easing", easing, EASINGS)
-    stops = [*range(photos), *options.choice("repeat", repeat, REPEATS)(photos)]
+    frames = FRAMES.check(frames)
+    ease = EASINGS[EASING.check(easing)]
+    stops = [*range(photos), *REPEATS[REPEAT.check(repeat)](photos)]
     holds = list(hold) if isinstance(hold, Iterable) else [hold] * photos
     if len(holds) != photos:
         raise InputError(f"hold must be one whole number, or one for each of the {photos} photos")
-    holds = [options.whole_number("hold", held, 0, MAX_FRAMES) for held in holds]
+    holds = [HOLD.check(held) for held in holds]
     total = 1 + (len(stops) - 1) * (frames - 1) + sum(holds[stop] for stop in stops)
     limits.check("the morph", total, limits.FRAMES, "frames")
 

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.geometry import spread
-from facelab.core.schemes import eye_centres
+from facelab.core.template import IBUG68
 
 NOSE_BRIDGE = 29
 BULGE = 1.05  # How far a turn reaches from the nose, in units of the points' spread.
@@ -50,7 +50,7 @@ def fingers(image: Image, points: Floats, rng: Generator) -> Image:
 
 
 def dark_glasses(image: Image, points: Floats, rng: Generator) -> Image:
-    left, right = eye_centres(points)
+    left, right = IBUG68.eyes(points)
     gap = right - left
     lenses = image.copy()
     colour = (rng.uniform(0, 60) + rng.uniform(0, 30, 3)).tolist()

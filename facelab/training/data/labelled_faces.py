@@ -7,10 +7,11 @@ from pathlib import Path
 
 from facelab.core.arrays import Floats, size_of
 from facelab.core.errors import InputError
-from facelab.core.schemes import POINT_COUNT
+from facelab.core.template import IBUG68, Template
 from facelab.io.files import read_text
-from facelab.io.images import images_under, read_image
-from facelab.io.points import ONE_FACE_SUFFIXES, read_points
+from facelab.io.images import read_image
+from facelab.io.inputs import images_under
+from facelab.io.points import ONE_FACE_SUFFIXES, read_entry, read_points
 from facelab.io.points.dlib_xml import read_list
 from facelab.training.data.datasets import images_in
 
@@ -39,6 +40,7 @@ class LabelledFace:
     group: str  # Faces of one group are never split between training and validation.
     box: Floats | None = None
     scale: float = 1.0  # The picture's size over its source's.
+    template: Template | None = None  # If its file tells.
 
 
 def is_300w(root: Path) -> bool:
@@ -58,7 +60,7 @@ def faces_300w(root: Path, subset: str) -> list[LabelledFace]:
             raise InputError(f"{root / 'crops.csv'}: there is no row for {key}")
         points = read_points(path.with_suffix(".pts"))
         faces.append(LabelledFace(path, points, group, scale=scales.get(key, 1.0)))
-    _refuse(_wrong_counts(faces, POINT_COUNT))
+    _refuse(_wrong_counts(faces, len(IBUG68)))
     return faces
 
 
@@ -121,11 +123,12 @@ def _pair(images: list[Path], labels: list[Path]) -> LabelledFace:
             raise InputError(f"{paths[0]}: {paths[1].name} has the same name; keep one of them")
     [image], [label] = images, labels
     size = size_of(read_image(image)) if label.suffix.lower() == ".asf" else None
-    return LabelledFace(image, read_points(label, size), str(image))
+    entry = read_entry(label, size)
+    return LabelledFace(image, entry.points, str(image), template=entry.template)
 
 
 def _faces_in_list(path: Path) -> list[LabelledFace]:
-    listed = [(image.path, face) for image in read_list(path) for face in image.faces]
+    listed = [(image.path, face) for image in read_list(path) for face in image.faces()]
     if not listed:
         raise InputError(f"{path}: its images have no boxes")
     [(usual, _)] = Counter(face.part_names for _, face in listed).most_common(1)

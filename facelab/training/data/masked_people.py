@@ -78,7 +78,9 @@ def _joined_ids(root: Path, photo: Path) -> Image:
 
 def _head(photo: Path, ids: Image) -> MaskedPerson:
     image = shrunk(read_image(photo), HEAD_SIDE)
-    ids = cv2.resize(ids, size_of(image), interpolation=cv2.INTER_NEAREST_EXACT)
+    ids = np.asarray(
+        cv2.resize(ids, size_of(image), interpolation=cv2.INTER_NEAREST_EXACT), np.uint8
+    )
     usual = np.tile(size_of(image), 2) * (0.28, 0.25, 0.72, 0.85)  # The set's faces are aligned.
     boxes = [np.array(face.box) for face in detect(image, min_face=HEAD_SIDE / 4, turned=False)]
     box = min(boxes, key=lambda box: np.abs(box - usual).sum(), default=usual)

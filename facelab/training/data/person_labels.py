@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -63,7 +64,7 @@ def _largest(scene: Scene) -> list[int]:
 def _teacher() -> torch.nn.Module:
     from transformers import Sam2Config, Sam2Model  # Only this step needs the `teacher` extra.
 
-    config = Sam2Config.from_pretrained(TEACHER)
+    config: Any = Sam2Config.from_pretrained(TEACHER)
     config.prompt_encoder_config.image_size = TEACHER_SIDE
     config.vision_config.backbone_feature_sizes = [[TEACHER_SIDE // s] * 2 for s in (4, 8, 16)]
     return Sam2Model.from_pretrained(TEACHER, config=config).eval()
@@ -72,7 +73,7 @@ def _teacher() -> torch.nn.Module:
 @torch.inference_mode()
 def _masks(teacher: torch.nn.Module, image: Image, scene: Scene) -> Iterator[Image]:
     size = size_of(image)
-    square = (resize(image, (TEACHER_SIDE,) * 2) - np.float32(_IMAGENET_MEAN)) / _IMAGENET_SPREAD
+    square = (resize(image, (TEACHER_SIDE,) * 2) - np.array(_IMAGENET_MEAN)) / _IMAGENET_SPREAD
     pixels = torch.tensor(square, dtype=torch.float32).permute(2, 0, 1)[None]
     embeddings = teacher.get_image_embeddings(pixels)  # type: ignore[operator]
 

@@ -1,6 +1,7 @@
 """What each data set settles for a keypoint model: its splits, its framing and its scores."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from facelab.core.arrays import Floats, Image, Indices, Size, size_of
 from facelab.core.boxes import areas, around, bounding, centres, sides
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, corners, crop, resizing, similarity, spread
-from facelab.core.schemes import MIRRORED
+from facelab.core.template import IBUG68, Template, shipped
 from facelab.io.images import read_image
 from facelab.models.keypoints.framing import MARGIN, Framing, Refit
 from facelab.models.keypoints.model import PointModel
@@ -93,7 +94,7 @@ class PointData(ABC):
 
 class Data300W(PointData):
     terms = "Research only: the authors of 300-W extend its terms to models trained on it."
-    mirrored = MIRRORED
+    mirrored = IBUG68.twins
     measure = ("nme", "NME {:.2f}", scoring.eye_percent)
 
     def __init__(self, root: Path, settings: Settings, side: int, refit: Refit) -> None:
@@ -102,7 +103,7 @@ class Data300W(PointData):
         self.validation = _with_detected_boxes(self.validation)
         self.tests = {n: labelled_faces.faces_300w(root, n) for n in ("common", "challenging")}
         box = around(np.full(2, (side - 1) / 2), np.full(2, side / 1.35))
-        framing = Framing((side, side), box, refit, np.empty((0, 2)))
+        framing = Framing((side, side), box, refit, np.empty((0, 2)), IBUG68)
         # The closer the first crop is to the one that the points frame, the fewer passes it takes.
         sample = _with_detected_boxes(self.training[:: 1 + len(self.training) // 200])
         framed = [_framed_box(framing.around_points(face.points), face) for face in sample]
@@ -118,7 +119,9 @@ class DataImm(PointData):
     terms = "Education and research only, with citation of the IMM Face Database."
     measure = ("error_px", "{:.1f} px", scoring.pixels)
 
-    def __init__(self, root: Path, settings: Settings, size: Size, kept: slice) -> None:
+    def __init__(self, root: Path, settings: Settings, size: Size, template: Template) -> None:
+        whole = shipped()["imm58"]
+        kept = list(range(len(whole)) if template == whole else whole.anchors["nose"])
         self.credit = [labelled_faces.IMM_CREDIT]
         faces = _with_detected_boxes(labelled_faces.faces_imm(root, "train"))
         self._split([replace(face, points=face.points[kept]) for face in faces], settings)
@@ -130,7 +133,7 @@ class DataImm(PointData):
             raise InputError(f"{root}: the test people, 33 to 40, are missing")
         shrink = resizing(size_of(read_image(faces[0].path)), size)
         box = np.mean([_moved_box(shrink, face) for face in self.training], axis=0)
-        self._set_framing(Framing(size, box, "none", np.empty((0, 2))))
+        self._set_framing(Framing(size, box, "none", np.empty((0, 2)), template))
         self.mirrored = augment.mirror_table(_mean_in_box(self.training))
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
@@ -152,8 +155,10 @@ class OwnData(PointData):
         matrix = similarity(centres(both), ((side - 1) / 2,) * 2, scale)
         refit: Refit = "shape" if spread(shape) >= LEAST_SPREAD_TO_REFIT else "none"
         box = apply(matrix, unit_box).ravel()
-        self._set_framing(Framing((side, side), box, refit, apply(matrix, shape)))
-        self.mirrored = augment.mirror_table(shape)
+        recorded = Counter(face.template for face in self.training if face.template)
+        template = recorded.most_common(1)[0][0] if recorded else Template.guess(shape)
+        self._set_framing(Framing((side, side), box, refit, apply(matrix, shape), template))
+        self.mirrored = template.twins if template.mirror_pairs else augment.mirror_table(shape)
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
         return {}, self.results(model, self.validation), "The validation faces"

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from facelab.core.arrays import Floats, Indices
 from facelab.core.boxes import iou
-from facelab.core.schemes import OUTER_EYE_CORNERS
+from facelab.core.template import IBUG68
 
 
 def nme(predicted: Floats, labels: Floats) -> float:
     """Mean point distance over the distance between the outer eye corners, in percent."""
-    left, right = labels[list(OUTER_EYE_CORNERS)]
+    left, right = (IBUG68.select(labels, f"{side}_eye_outer") for side in ("left", "right"))
     distances = np.linalg.norm(predicted - labels, axis=-1)
     return float(100 * distances.mean() / np.linalg.norm(right - left))
 

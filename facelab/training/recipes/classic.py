@@ -13,7 +13,7 @@ from torch.nn import functional
 from facelab.core.arrays import Image
 from facelab.core.boxes import areas, centres
 from facelab.core.geometry import similarity
-from facelab.core.schemes import NOSE_POINT
+from facelab.core.template import shipped
 from facelab.models.keypoints import NOSE_MODELS
 from facelab.training.data import augment
 from facelab.training.data.point_data import CutOut, DataImm, OwnData, PointData, landmark_data
@@ -96,10 +96,9 @@ class ClassicRecipe(PointRecipe):
 
 
 def nose(root: Path, settings: Settings, augment: str, wide: bool) -> ClassicRecipe:
-    tip = NOSE_POINT[58]
     return ClassicRecipe(
         NOSE_MODELS["classic"],
-        DataImm(root, settings, (80, 60), slice(tip, tip + 1)),
+        DataImm(root, settings, (80, 60), shipped()["nose1"]),
         lambda _: classic_networks.nose_layers(wide),
         IMM_DEFAULTS,
         augment=augment,
@@ -110,7 +109,7 @@ def nose(root: Path, settings: Settings, augment: str, wide: bool) -> ClassicRec
 def imm58(root: Path, settings: Settings, augment: str) -> ClassicRecipe:
     return ClassicRecipe(
         NOSE_MODELS["imm58"],
-        DataImm(root, settings, (240, 180), slice(None)),
+        DataImm(root, settings, (240, 180), shipped()["imm58"]),
         lambda _: classic_networks.imm58_layers(),
         IMM_DEFAULTS,
         augment=augment,

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import bounding
 from facelab.core.geometry import apply, crop, fit_similarity, resize, similarity
-from facelab.core.schemes import HEAD_FROM_LONDON, OUTLINES, POINT_COUNT
+from facelab.core.template import HEAD100, IBUG68
 from facelab.io.images import read_image
 from facelab.models.keypoints import head, landmarks
 from facelab.models.keypoints.framing import Framing
@@ -27,6 +27,8 @@ from facelab.training.recipes.landmarks import SIDE, HeatMapRecipe
 DEFAULTS = Settings(out=Path("runs"), epochs=700, batch_size=32, rate=2e-3, validation=0.08)
 TEST_EVERY = 5  # Every fifth person is kept out of the fit.
 LONDON_POINT_COUNT = 189
+# Where those have the hairline, crown, ears and neck.
+HEAD_FROM_LONDON = np.r_[134:145, 148:155, 115:125, 145, 183, 184, 157]
 
 
 def head_error(result: FaceResult, points: Floats, part: slice | list[int] = np.s_[68:]) -> float:
@@ -50,11 +52,11 @@ class DataLondon(PointData):
 
         first = self.training[0].points
         mean = np.mean([apply(_fit(f.points, first), f.points) for f in self.training], axis=0)
-        whole = Framing((SIDE, SIDE), np.zeros(4), "upright", mean).around_points(mean)
+        whole = Framing((SIDE, SIDE), np.zeros(4), "upright", mean, HEAD100).around_points(mean)
         self.framing = Framing(
-            (SIDE, SIDE), bounding(apply(whole, mean)), "shape", apply(whole, mean)
+            (SIDE, SIDE), bounding(apply(whole, mean)), "shape", apply(whole, mean), HEAD100
         )
-        self.mirrored = augment.mirror_table((apply(whole, mean) - (SIDE - 1) / 2) / SIDE)
+        self.mirrored = HEAD100.twins
 
     def results(self, model: PointModel, faces: list[LabelledFace]) -> list[FaceResult]:
         """The baseline is the fixed offset: the mean outline, placed by the 68 points."""
@@ -63,7 +65,7 @@ class DataLondon(PointData):
             FaceResult(
                 face,
                 bounding(face.points),
-                head.with_head(read_image(face.path), face.points[:POINT_COUNT], model),
+                head.with_head(read_image(face.path), face.points[: len(IBUG68)], model),
                 apply(_fit(mean, face.points), mean),
             )
             for face in faces
@@ -73,7 +75,12 @@ class DataLondon(PointData):
         results = self.results(model, self.tests)
         scores = scoring.beside_baseline("test_error_px", head_error, results)
         for part in ("hairline", "crown", "ears", "neck"):
-            points = [point for line in OUTLINES[100][part] for point in line]
+            points = [
+                point
+                for name, line in HEAD100.lines.items()
+                if part.rstrip("s") in name
+                for point in line
+            ]
             measure = partial(head_error, part=points)
             scores |= scoring.beside_baseline(f"{part}_error_px", measure, results)
         return scores, results, "London people kept out of the fit"
@@ -111,7 +118,7 @@ class HeadRecipe(HeatMapRecipe):
 
 
 def _fit(source: Floats, target: Floats) -> Floats:
-    return fit_similarity(source[:POINT_COUNT], target[:POINT_COUNT])
+    return fit_similarity(source[: len(IBUG68)], target[: len(IBUG68)])
 
 
 def _relabelled(face: LabelledFace) -> LabelledFace:
@@ -126,7 +133,7 @@ def _person(face: CutOut) -> Floats:
     """How much of each pixel is the person. The wall and the shirts are light and grey."""
     _, saturation, value = cv2.split(cv2.cvtColor(face.image, cv2.COLOR_RGB2HSV))
     person = ((saturation > 28) | (value < 135)).astype(np.uint8)
-    inner = face.points[: POINT_COUNT + len(OUTLINES[100]["hairline"][0])]
+    inner = face.points[HEAD100.indices("face")]
     cv2.fillConvexPoly(person, cv2.convexHull(inner.astype(np.int32)), (1,))
     solid = cv2.morphologyEx(person, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     return cv2.GaussianBlur(

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from facelab.core.arrays import Floats, Image
 from facelab.core.errors import InputError
 from facelab.core.geometry import similarity
-from facelab.core.schemes import POINT_COUNT, outlines_of
+from facelab.core.template import Template
 from facelab.models.checkpoint import Network
 from facelab.models.keypoints import MODELS, model_path
 from facelab.models.keypoints.model import PointModel, load
@@ -43,8 +43,7 @@ class HeatMapRecipe(PointRecipe):
         self.large = large
         if settings.pretrained:
             self.data_credit.append(LARGE_BACKBONE_CREDIT if large else BACKBONE_CREDIT)
-        known = not isinstance(data, OwnData)
-        self.neighbours = torch.tensor(_neighbours(self.framing.mean_shape, known))
+        self.neighbours = torch.tensor(_neighbours(self.framing.mean_shape, self.framing.template))
 
     def network(self, pretrained: bool) -> nn.Module:
         return LandmarkNetwork(len(self.framing.mean_shape), SIDE, pretrained, self.large)
@@ -86,7 +85,7 @@ class LandmarkRecipe(HeatMapRecipe):
             self.record_entries = {**self.record_entries, "guide": MODELS["fast"]}
         if wider is not None:
             if not self.is_300w:
-                raise InputError(f"--wider adds faces with 300-W's {POINT_COUNT} points only")
+                raise InputError("--wider adds faces with 300-W's 68 points only")
             labelled = model_labels.of_wider(wider, load(model_path("accurate")))
             self.training = [*self.training, *map(data.cut_out, labelled)]
             credit = f"{datasets.WIDER_CREDIT}. {len(labelled)} faces, model-labelled"
@@ -139,10 +138,10 @@ class LandmarkRecipe(HeatMapRecipe):
         return picture, points
 
 
-def _neighbours(mean_shape: Floats, known_scheme: bool) -> list[tuple[int, int]]:
+def _neighbours(mean_shape: Floats, template: Template) -> list[tuple[int, int]]:
     """The points before and after each one on its outline. At an end or a corner, itself twice."""
     pairs = [(point, point) for point in range(len(mean_shape))]
-    for line in outlines_of(len(mean_shape)) if known_scheme else []:
+    for line in template.lines.values():
         for before, point, after in zip(line, line[1:], line[2:], strict=False):
             if (mean_shape[point] - mean_shape[before]) @ (
                 mean_shape[after] - mean_shape[point]

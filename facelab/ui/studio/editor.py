@@ -8,7 +8,7 @@ import gradio as gr
 import numpy as np
 
 from facelab.core.geometry import shrunk
-from facelab.core.schemes import outlines_of
+from facelab.core.template import Template
 from facelab.ui.photos import data_uri
 from facelab.ui.studio.project import THUMBNAIL_SIDE, Project
 
@@ -33,7 +33,9 @@ def editor_value(project: Project) -> dict[str, Any]:
     return {
         "revision": project.revision,
         "origins": project.origins,
-        "lines": outlines_of(project.original_count),
+        "lines": next(
+            (list(Template.guess(np.asarray(p.original)).lines.values()) for p in photos), []
+        ),
         "photos": [
             {
                 "label": photo.label,

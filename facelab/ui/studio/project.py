@@ -12,12 +12,11 @@ from facelab.core import options
 from facelab.core.arrays import Floats, Image, Size, as_points, size_of
 from facelab.core.errors import InputError, NoFaceError
 from facelab.core.face import Face
-from facelab.core.geometry import apply, carry, fit_similarity, resizing, scaled_size, shrunk
-from facelab.core.schemes import HEAD_POINT_COUNT
+from facelab.core.geometry import apply, fit_similarity, follow, resizing, scaled_size, shrunk
+from facelab.core.template import HEAD100, Template, shared_template
 from facelab.io.points import images_listed
 from facelab.io.results import LIST_SUFFIXES
 from facelab.ops.morphing.sequence import Morph
-from facelab.ops.subjects import Subject, check_same_count
 from facelab.ui import bounds
 from facelab.ui.photos import Upload, naming, read_upload, upload_name, upload_path
 from facelab.viz.drawing import close_up
@@ -173,11 +172,11 @@ class Project:
             if photo.original is None:
                 photo.original = _original(photo, head)
             if photo.point_file:
-                head = len(photo.original) == HEAD_POINT_COUNT
-            subjects.append(Subject(photo.label, photo.size, photo.original))
-        self.original_count = min((len(subject.points) for subject in subjects), default=0)
+                head = len(photo.original) == len(HEAD100)
+            subjects.append((photo.label, Template.numbered(len(photo.original))))
+        self.original_count = min((len(own) for _, own in subjects), default=0)
         if self.original_count:
-            check_same_count(subjects)
+            shared_template(subjects)
         edited = next((photo for photo in photos if photo.added is not None), None)
         for photo in photos:
             if edited and photo.added is None:
@@ -189,7 +188,7 @@ def _twins(edited: Photo, photo: Photo, original_count: int) -> Floats:
     if original_count == 0:
         return apply(resizing(edited.size, photo.size), added)
     fit = fit_similarity(known, original)
-    return carry(apply(fit, added), apply(fit, known), original)
+    return follow(apply(fit, added), apply(fit, known), original)
 
 
 def _original(photo: Photo, head: bool) -> Floats:

@@ -11,7 +11,7 @@ from facelab.core import options
 from facelab.core.arrays import Size
 from facelab.core.errors import InputError
 from facelab.io.video import DEFAULT_FPS, DEFAULT_MAX_SIDE
-from facelab.ops.morphing.timeline import DEFAULT_FRAMES, EASINGS, REPEATS, timeline
+from facelab.ops.morphing.timeline import EASINGS, FRAMES, REPEATS, timeline
 from facelab.ui import bounds
 
 BACKGROUNDS = {
@@ -64,7 +64,7 @@ def look_of(values: Sequence[Any]) -> Look:
 def timing_controls() -> list[Any]:
     with gr.Row():
         frames = gr.Slider(
-            2, bounds.TRANSITION_FRAMES, DEFAULT_FRAMES, step=1, label="Frames a transition"
+            2, bounds.TRANSITION_FRAMES, FRAMES.default, step=1, label="Frames a transition"
         )
         fps = gr.Slider(1, 60, DEFAULT_FPS, step=1, label="Frames a second")
     hold = gr.Textbox(

@@ -10,7 +10,7 @@ import facelab
 from facelab.core import options
 from facelab.core.errors import FacelabError, InputError
 from facelab.io import archives, points
-from facelab.io.batches import output_stems
+from facelab.io.inputs import Inputs
 from facelab.io.video import DEFAULT_MAX_SIDE
 from facelab.ops.morphing import export
 from facelab.ops.morphing.sequence import Morph
@@ -243,7 +243,7 @@ def _export(
         raise InputError("add two photos first")
     if kind in points.SUFFIXES:
         photos = list(project.photos.values())
-        stems = output_stems({Path(str(n)): Path(p.path.name) for n, p in enumerate(photos)})
+        stems = Inputs({Path(str(n)): Path(p.path.name) for n, p in enumerate(photos)}).stems()
         for photo, stem in zip(photos, stems.values(), strict=True):
             file = contents / f"{stem}{kind}"
             facelab.write_points(file, project.shown_points(photo), photo.size, photo.path.name)

@@ -5,7 +5,6 @@ import PIL.Image
 import pytest
 
 import facelab
-from facelab.core.schemes import eye_centres
 
 CLEAN = "version: 1\nn_points: 2\n{\n1 1\n11.5 21\n}\n"
 
@@ -98,7 +97,9 @@ def test_real_labels_lie_on_their_faces(data):
     london = facelab.read_points(data / "london/neutral/001_03.tem")
     for photo, labels in (("imm/01-1m.jpg", imm), ("london/neutral/001_03.jpg", london)):
         predicted = facelab.landmarks(data / photo)[0].points
-        assert eye_centres(labels) == pytest.approx(eye_centres(predicted), abs=6)
+        assert facelab.Template.guess(labels).eyes(labels) == pytest.approx(
+            facelab.Template.load("ibug68").eyes(predicted), abs=6
+        )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from skimage.transform import AffineTransform
 
 import facelab
 from facelab.warps.mesh import build_mesh
-from facelab.warps.piecewise import Transition
+from facelab.warps.piecewise import MeshDissolve
 
 
 def random_case(seed):
@@ -30,7 +30,7 @@ def coordinates(size):
 def test_every_pixel_follows_a_triangle_that_covers_it(seed):
     size, start, end = random_case(seed)
     mesh, picture, amount = build_mesh(start, end, size), coordinates(size), 0.25
-    transition = Transition(picture, np.zeros_like(picture), mesh)
+    transition = MeshDissolve(picture, np.zeros_like(picture), mesh)
     sampled = transition.frame(amount, amount)[..., :2].reshape(-1, 2) / (1 - amount)
 
     pixels = picture[..., :2].reshape(-1, 2).astype(float)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.core.schemes import MIRRORED
+from facelab.core.template import IBUG68
 from facelab.training.data import labelled_faces
 from facelab.training.evaluation.metrics import nme
 
@@ -29,7 +29,7 @@ def test_a_tilted_head(hopper, degrees):
 
 def test_a_mirror_swaps_the_labels(astronaut):
     mirrored = points_of(astronaut[:, ::-1]) * (-1, 1) + (511, 0)
-    assert nme(mirrored[MIRRORED], points_of(astronaut)) < 4
+    assert nme(mirrored[IBUG68.twins], points_of(astronaut)) < 4
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 import facelab
 from facelab.core import limits
 from facelab.io import archives
-from facelab.io.batches import Pair, read_pairs
+from facelab.io.pairs import Pair, read_pairs
 from facelab.training.data.labelled_faces import own_faces
 
 

@@ -10,9 +10,9 @@ from sklearn.decomposition import PCA
 import facelab
 from facelab import Population
 from facelab.core.geometry import apply, crop, fit_similarity, similarity, spread
+from facelab.io.labels import read_labels
 from facelab.models import checkpoint
 from facelab.population import SHIPPED, pca
-from facelab.population.labels import read_labels
 
 
 @pytest.fixture(scope="module")

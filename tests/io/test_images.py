@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageCms
 
 import facelab
-from facelab.io.images import images_under
+from facelab.io.inputs import images_under
 
 # How a camera stores an upright picture under each EXIF orientation.
 STORED = {

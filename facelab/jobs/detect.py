@@ -1,0 +1,32 @@
+"""Boxes."""
+
+from facelab.core.errors import InputError
+from facelab.io import results
+from facelab.io.points import ONE_FACE_SUFFIXES
+from facelab.jobs._job import Job, Request
+from facelab.jobs._report import AS_JSON, OUTPUT, formats, report
+from facelab.models.detection import DETECTOR, MIN_FACE, THRESHOLD, TURNED, detect
+
+HOSTED_LEAST_FACE = 12  # An enlarged search is slow.
+SEARCH = (THRESHOLD, MIN_FACE, TURNED)
+FORMAT = formats([suffix for suffix in results.SUFFIXES if suffix not in ONE_FACE_SUFFIXES])
+
+
+def search_arguments(request: Request) -> dict:
+    arguments = request.arguments(*SEARCH)
+    if request.bounds and request[MIN_FACE]:
+        arguments["min_face"] = max(arguments["min_face"], HOSTED_LEAST_FACE)
+    return arguments
+
+
+def run(request: Request) -> None:
+    """Find the faces in photos."""
+    for output in request.outputs:
+        if not output.is_folder and output.path.suffix.lower() in ONE_FACE_SUFFIXES:
+            raise InputError(f"{output.path}: boxes have no points to write; use facelab landmarks")
+    report(
+        request, lambda image: detect(image, request[DETECTOR], **search_arguments(request)), "json"
+    )
+
+
+JOB = Job("detect", run, "each", [DETECTOR, *SEARCH, FORMAT, AS_JSON], OUTPUT, prints_faces=True)
