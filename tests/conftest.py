@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import facelab
+from facelab import cli
 from facelab.ui import photos
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +34,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("needs the data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cases(data):
+    return data.with_name("cases")
 
 
 def read_only(path):
@@ -60,6 +66,20 @@ def run(tmp_path):
     def facelab_command(*arguments):
         command = [sys.executable, "-m", "facelab", *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return facelab_command
+
+
+@pytest.fixture
+def command(run, tmp_path, monkeypatch, capsys):
+    """As `run`, but in this process, which saves a second. Takes a line of words, then more."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("facelab.cli.commands._clean_up_when_stopped", lambda: None)
+
+    def facelab_command(line, *more):
+        with pytest.raises(SystemExit) as stop:
+            cli.main([*line.split(), *map(str, more)])
+        return subprocess.CompletedProcess(line, stop.value.code or 0, *capsys.readouterr())
 
     return facelab_command
 

@@ -1,3 +1,4 @@
+import doctest
 import re
 import shlex
 import shutil
@@ -51,3 +52,16 @@ def test_links_lead_somewhere(root):
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                 assert anchor in [h.replace(" ", "-") for h in headings], f"{page.name}: {anchor}"
+
+
+def test_the_docstrings_examples_hold(tmp_path, monkeypatch):
+    shutil.copy(HOPPER, tmp_path / "a.jpg")
+    shutil.copy(ASTRONAUT, tmp_path / "b.jpg")
+    monkeypatch.chdir(tmp_path)
+    runner = doctest.DocTestRunner()
+    for name in facelab.__all__:
+        for example in doctest.DocTestFinder().find(
+            getattr(facelab, name), globs={"facelab": facelab}
+        ):
+            runner.run(example)
+    assert runner.failures == 0 and runner.tries > 25

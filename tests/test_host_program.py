@@ -50,3 +50,12 @@ def test_training_turns_telemetry_off_before_onnx_runtime_loads(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     command = [sys.executable, "-c", WATCHING_IMPORTS]
     assert subprocess.check_output(command, text=True).strip() == "1"
+
+
+@pytest.mark.parametrize("limit", [1000, None, 10**9])
+def test_the_hosts_own_pixel_limit_stays(limit):
+    program = f"import PIL.Image as I; I.MAX_IMAGE_PIXELS = {limit}; import facelab"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"{program}; print(I.MAX_IMAGE_PIXELS)"]
+    )
+    assert printed.decode().strip() == str(limit)

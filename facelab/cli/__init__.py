@@ -23,8 +23,8 @@ groups = {name: typer.Typer(help=about, rich_markup_mode=None) for name, about i
 for job in all_jobs().values():
     group, _, name = job.name.rpartition(" ")
     groups.get(group, app).command(name)(command_for(job))
-for name, commands in groups.items():
-    app.add_typer(commands, name=name)
+for name, members in groups.items():
+    app.add_typer(members, name=name)
 
 
 def _print_version(wanted: bool) -> None:

@@ -83,9 +83,10 @@ def _parameters(job: Job) -> Iterator[inspect.Parameter]:
     for option in job.options:
         kind = list[option.text_type] if option.many else option.text_type  # type: ignore[name-defined]
         about = option.describe() + " Can be repeated." * option.many
-        usual = option.typed_default() not in (None, False) and str(option.typed_default())
-        info = typer.Option(_flag(option), help=about, metavar=option.metavar, show_default=usual)
-        yield parameter(option.name, kind | None, info, None)
+        info = typer.Option(_flag(option), help=about, metavar=option.metavar)
+        yield parameter(
+            option.name, kind | None, info, None if option.many else option.typed_default()
+        )
     if job.output:
         yield parameter(
             "force", bool, typer.Option("--force", help="Replace existing outputs."), False

@@ -81,7 +81,8 @@ class _Finder:
         if exact in (self._photos or ()) or (not self.confined and os.path.isfile(exact)):  # noqa: PTH113
             return [exact]
         places = self.index.find(cell)
-        return [(self._photos or ())[place] for place in places]
+        # Reading a missing file names the cause.
+        return [(self._photos or ())[n] for n in places] or [exact] * (not self.confined)
 
 
 def _pair(row: str, cells: list[str], finder: _Finder) -> Pair:

@@ -85,7 +85,8 @@ def in_template(
     """
     if len(portrait.template) == len(template):
         return replace(portrait, template=template)
-    model = model or keypoints.model_for(template)
+    if model is None or len(load(keypoints.model_path(model)).template) == len(portrait.template):
+        model = keypoints.model_for(template) or model
     if model is None or not portrait.template.has_tilt:
         return None
     own, image = portrait.template, read_image(portrait)

@@ -1,6 +1,7 @@
 import numpy as np
 import PIL.Image
 import pytest
+import tifffile
 from PIL import ImageCms
 
 import facelab
@@ -127,3 +128,51 @@ def test_every_public_sample_is_read(data):
     for plain in data.glob("formats/pngsuite/basn*.png"):
         interlaced = plain.with_name(plain.name.replace("basn", "basi"))
         assert np.array_equal(facelab.read_image(plain), facelab.read_image(interlaced))
+
+
+@pytest.mark.parametrize("name", ["grey_int32.tif", "grey_white_is_zero_16.tif"])
+def test_deep_tiffs_as_programs_save_them(cases, name):
+    assert np.array_equal(facelab.read_image(cases / name), facelab.read_image(cases / "grey.png"))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "gain", "offset"),
+    [
+        *((dtype, 1, 0) for dtype in ("uint16", "int16", "int32", "uint32")),
+        *((dtype, 257, 0) for dtype in ("uint16", "int32", "uint32")),
+        ("int16", 2**7, 0),
+        ("int16", 2**8, -(2**15)),
+        ("int32", 2**23, 0),
+        ("int32", 2**24, -(2**31)),
+        ("uint32", 0x01010101, 0),
+    ],
+)
+def test_every_range_of_integer_levels(tmp_path, hopper, dtype, gain, offset):
+    grey = hopper[..., 1]
+    tifffile.imwrite(tmp_path / "a.tif", (grey.astype(np.int64) * gain + offset).astype(dtype))
+    assert np.array_equal(facelab.read_image(tmp_path / "a.tif")[..., 0], grey)
+
+
+def test_what_people_have_is_an_image(tmp_path, hopper):
+    import torch
+
+    facelab.write_image(path := tmp_path / "a.png", hopper)
+    tensor = torch.tensor(hopper)
+    with path.open("rb") as file:
+        for source in (path.read_bytes(), file, tensor, tensor.permute(2, 0, 1)):
+            assert np.array_equal(facelab.read_image(source), hopper)
+    for wrong in (tensor.float(), b"", b"junk", 7, {}):
+        with pytest.raises(facelab.InputError):
+            facelab.read_image(wrong)
+
+
+def test_replacing_a_file_keeps_its_permissions_and_its_links(tmp_path, hopper):
+    (real := tmp_path / "private.png").touch(0o600)
+    (link := tmp_path / "link.png").symlink_to(real)
+    facelab.write_image(link, hopper)
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600
+    assert np.array_equal(facelab.read_image(real), hopper)
+    facelab.write_frames(tmp_path, [hopper])
+    (tmp_path / "frame_0001.png").chmod(0o600)
+    facelab.write_frames(tmp_path, [hopper])
+    assert (tmp_path / "frame_0001.png").stat().st_mode & 0o777 == 0o600

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from facelab.core.schemes import HEAD_FROM_LONDON
 
 import facelab
-from facelab.core.schemes import HEAD_FROM_LONDON
 from facelab.models import checkpoint
 from facelab.models.detection import load_detector
 from facelab.models.keypoints import model_path

@@ -1,6 +1,6 @@
+import json
 import shutil
 import tracemalloc
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -194,16 +194,25 @@ def test_the_shipped_populations_hold_statistics_only(name, groups):
     assert (checkpoint.SHIPPED / SHIPPED[name]).stat().st_size < 8e6
 
 
-def test_statistics_that_could_single_someone_out_are_refused(own, tmp_path):
-    def large(members, weighted=False):
-        whole = replace(own.whole, members=np.ones(100, bool))
-        groups = {"most": replace(whole, members=np.arange(100) < members)}
-        return replace(own, whole=whole, groups=groups, weighted=weighted)
+def test_a_compact_file_is_small_and_promises_nothing(own, run, folder, tmp_path):
+    own.save(tmp_path / "whole.npz")
+    own.save(tmp_path / "compact.npz", compact=True)
+    assert (tmp_path / "compact.npz").stat().st_size < (tmp_path / "whole.npz").stat().st_size / 2
+    assert np.array_equal(Population.load(tmp_path / "compact.npz").mean(), own.mean())
+    assert run("population", "build", folder, "-o", "a.npz", "--statistics-only").returncode == 2
+    with pytest.raises(TypeError):
+        own.save(tmp_path / "a.npz", True)
 
-    large(95).save(tmp_path / "a.npz", statistics_only=True)
-    for telling in (large(99), large(95, weighted=True)):
-        with pytest.raises(facelab.InputError, match="hide no one"):
-            telling.save(tmp_path / "a.npz", statistics_only=True)
+
+def test_a_population_that_records_no_template_opens_whole(own, tmp_path):
+    own.save(path := tmp_path / "old.npz")
+    arrays = dict(np.load(path))
+    header = json.loads(str(arrays["header"]))
+    del header["template"]
+    np.savez(path, **arrays | {"header": np.array(json.dumps(header))})
+    old = Population.load(path)
+    assert old.template == own.template and old.names == own.names
+    assert np.array_equal(old.mean("hopper"), own.mean("hopper"))
 
 
 def test_folders_and_their_labels_make_groups_whatever_the_case(folder, tmp_path):
@@ -223,7 +232,6 @@ def test_what_cannot_be_done_is_named(own, folder, hopper, tmp_path):
         "'empty' has no members; the groups are collins, hopper": lambda: own.mean("empty"),
         "has 7 colour components, and this needs 20": lambda: own.eigenfaces(count=20),
         "all 0": lambda: facelab.average([hopper], [0]),
-        "hide no one": lambda: own.save(tmp_path / "a.npz", statistics_only=True),
         "damaged": lambda: Population.load(tmp_path / "bad.npz"),
         "has 3 points, but the population has 100": lambda: own.caricature(
             hopper, points=np.eye(3, 2)

@@ -133,16 +133,16 @@ def write_points(
         shape, getattr(points, "template", None) if template is None else template
     )
     name = os.fspath(image or default_image_name(path))
+    told = scheme if suffix == ".json" and scheme != Template.numbered(len(shape)) else None
     formats: dict[str, Callable[[], str]] = {
         ".pts": lambda: text.format_pts(shape),
         ".asf": lambda: text.format_asf(shape, scheme, size or (1, 1), name),
         ".tem": lambda: text.format_tem(shape, scheme),
         ".xml": lambda: _format_xml(Path(path), name, shape),
-        ".json": lambda: tables.format_json(Entry(shape, name if image else "", size, scheme)),
+        ".json": lambda: tables.format_json(Entry(shape, name if image else "", size, told)),
         ".csv": lambda: tables.format_csv(shape),
     }
     write_text(path, content := formats[suffix]())
-    told = scheme if suffix == ".json" else None
     told = text.parse_tem(content).template if suffix == ".tem" else told
     if template_for(shape, told) != scheme:
         scheme.save(_template_file(path))
