@@ -11,6 +11,7 @@ from facelab.io.video import write_frames, write_video
 from facelab.models.detection import detect
 from facelab.models.keypoints import landmarks, nose
 from facelab.models.keypoints.competition import predict_list
+from facelab.models.segmentation.masks import Segmentation
 from facelab.models.tracking import Tracker, track
 from facelab.ops.alignment import align
 from facelab.ops.averaging import average
@@ -18,6 +19,8 @@ from facelab.ops.batches import batch
 from facelab.ops.frames import Frames
 from facelab.ops.morphing.export import contact_strip
 from facelab.ops.morphing.sequence import Morph, midway, morph
+from facelab.ops.segmenting import segment
+from facelab.ops.timelapse import timelapse
 from facelab.population import Population, caricature, transform
 from facelab.viz.drawing import draw_faces
 
@@ -35,6 +38,7 @@ __all__ = [
     "OutputError",
     "Population",
     "Portrait",
+    "Segmentation",
     "Template",
     "Tracker",
     "align",
@@ -51,6 +55,8 @@ __all__ = [
     "predict_list",
     "read_image",
     "read_points",
+    "segment",
+    "timelapse",
     "track",
     "transform",
     "write_frames",

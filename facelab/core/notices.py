@@ -8,8 +8,9 @@ from typing import Any, Literal
 # "skipped": an input that was meant for the job couldn't be used, so the result is incomplete.
 # "unused": an input, or a part of one, that the job has no use for.
 # "one_face": one of several faces was taken. "poor_fit": points deserve a look.
-# "turned": two heads are turned too far apart. "done": what was found or written.
-Kind = Literal["skipped", "unused", "one_face", "poor_fit", "turned", "done"]
+# "turned": two heads are turned too far apart. "undated": a time-lapse's photo has no date.
+# "done": what was found or written.
+Kind = Literal["skipped", "unused", "one_face", "poor_fit", "turned", "undated", "done"]
 
 
 class Notice(str):

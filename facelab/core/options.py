@@ -215,6 +215,22 @@ class Dimensions(Option[Value]):
 
 
 @dataclass(frozen=True)
+class Place(Option[Value]):
+    """A place on a canvas as fractions of its width and height, which people type as 0.5,0.4."""
+
+    metavar = "X,Y"
+
+    def _checked(self, value: Any) -> Any:
+        if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
+            raise InputError(f"{self.name} must be two fractions like 0.5,0.4, not {value!r}")
+        return tuple(number(f"each half of {self.name}", half, 0, 1) for half in value)
+
+    def _parsed(self, given: Any, hosted: bool) -> Any:
+        halves = re.fullmatch(r"\s*(\d*\.?\d+)\s*[,; ]\s*(\d*\.?\d+)\s*", str(given))
+        return self._checked([*map(float, halves.groups())] if halves else given)
+
+
+@dataclass(frozen=True)
 class File(Option[Value]):
     """An input beside the photos. A visitor uploads it."""
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import cv2
 
@@ -24,3 +24,15 @@ def in_order(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+class lazy(Generic[Result]):
+    """As `cached_property`, whose lock in Python 3.11 lets only one instance work at a time."""
+
+    def __init__(self, make: Callable[[Any], Result]) -> None:
+        self.make, self.__doc__ = make, make.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return vars(instance).setdefault(self.make.__name__, self.make(instance))

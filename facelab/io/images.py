@@ -4,7 +4,8 @@ import io
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -131,6 +132,17 @@ def frame_count(path: PathLike) -> int:
         return 1
     with opened(path, upright=False) as picture:
         return getattr(picture, "n_frames", 1)
+
+
+def date_taken(path: PathLike) -> datetime | None:
+    """As the camera's clock had it."""
+    with opened(path, upright=False) as picture:
+        exif = picture.getexif()
+        stamp = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        stamp = str(stamp or exif.get(ExifTags.Base.DateTime))
+    with suppress(ValueError):  # A camera whose clock wasn't set writes zeros or spaces.
+        return datetime.strptime(stamp[:19].replace("-", ":"), "%Y:%m:%d %H:%M:%S")
+    return None
 
 
 def to_stored_pixels(path: PathLike) -> Floats:

@@ -11,6 +11,7 @@ from facelab.jobs._job import Job, Request
 from facelab.jobs._pictures import OWN_POINTS, PHOTO_OPTIONS, PICTURES, each_picture, portrait_of
 from facelab.ops.alignment import BY, SIZE, align, procrustes
 from facelab.ops.batches import attempts
+from facelab.ops.filling import FILL
 from facelab.ops.finding import find_portrait
 
 _find = partial(find_portrait, head=False)
@@ -18,7 +19,7 @@ _find = partial(find_portrait, head=False)
 
 def run(request: Request) -> None:
     """Give each photo's face one place, size and tilt."""
-    inputs, arguments = request.inputs(), request.arguments(SIZE, BY)
+    inputs, arguments = request.inputs(), request.arguments(SIZE, BY, FILL)
     if request[OWN_POINTS] and request[BY] == "procrustes":
         arguments["reference"] = _mean_shape(request, inputs)
     each_picture(request, lambda portrait: align(portrait, **arguments), _find, inputs)
@@ -37,4 +38,4 @@ def _mean_shape(request: Request, inputs: Inputs) -> Floats | None:
     return procrustes(shapes, usual, request[SIZE])[0]
 
 
-JOB = Job("align", run, "each", [SIZE, BY, *PHOTO_OPTIONS], PICTURES)
+JOB = Job("align", run, "each", [SIZE, BY, FILL, *PHOTO_OPTIONS], PICTURES)

@@ -16,6 +16,7 @@ from facelab.io.points import point_file_of
 from facelab.jobs._job import Job, Output, Request
 from facelab.jobs._pictures import OWN_POINTS, beside, write_picture, write_sequence
 from facelab.ops import finding
+from facelab.ops.filling import FILL
 from facelab.ops.frames import Frames
 from facelab.ops.morphing import export, sequence
 from facelab.ops.morphing.sequence import COLOUR, SHAPE, SIZE, Morph
@@ -24,12 +25,19 @@ from facelab.ops.morphing.timeline import EASING, FRAMES, HOLD, REPEAT, timeline
 FORMAT = options.Choice[str | None]("format", None, "By default it follows -o.", export.KINDS)
 FACES = replace(finding.FACE, help="Which face, for each photo; 1 is the largest.", many=True)
 POINTS = options.File[list[Path] | None]("points", None, "A point file, for each photo.", many=True)
+SOUND = options.File[Path | None]("sound", None, "An audio or video file, whose sound an MP4 gets.")
+MIRROR = options.Index("mirror", None, "A photo to mirror, from 1.", 0, 1_000_000, many=True)
 LOOK = (
     SIZE,
+    sequence.STYLE,
     sequence.ALIGN,
     sequence.HEAD,
     sequence.BACKGROUND,
+    sequence.SHOW,
     sequence.MATCH_COLOUR,
+    sequence.ZOOM,
+    sequence.EYES,
+    FILL,
     finding.MODEL,
 )
 TIMING = (FRAMES, HOLD, EASING, REPEAT)
@@ -104,10 +112,13 @@ def _make(
         photos,
         points=_point_files(request, photos),
         faces=request[FACES],
+        mirror=request[MIRROR] or (),
         max_side=video.DEFAULT_MAX_SIDE,
         **request.arguments(*LOOK),
     )
     timing = request.arguments(*TIMING)
+    if request[SOUND] and kind != "mp4":
+        raise InputError(f"{path}: only an MP4 holds sound")
 
     def shown(frames: Frames) -> Iterable:
         request.within("frames in a morph", len(frames))
@@ -120,7 +131,15 @@ def _make(
     elif kind == "frames":
         write_sequence(request, path, shown(morph.portraits(**timing)))
     else:
-        export.save(morph, path, kind, fps=request[video.FPS], progress=shown, **timing)
+        export.save(
+            morph,
+            path,
+            kind,
+            fps=request[video.FPS],
+            sound=request[SOUND],
+            progress=shown,
+            **timing,
+        )
     return morph.notes
 
 
@@ -163,6 +182,8 @@ JOB = Job(
         SHAPE,
         COLOUR,
         *LOOK[1:],
+        MIRROR,
+        SOUND,
         FACES,
         POINTS,
         OWN_POINTS,

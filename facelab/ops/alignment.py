@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.core import options
 from facelab.core.arrays import Floats, Size, as_points
 from facelab.core.errors import InputError
-from facelab.core.geometry import apply, crop, fit_similarity, similarity, spread
+from facelab.core.geometry import apply, fit_similarity, similarity, spread
 from facelab.core.portrait import Picture, Portrait, picture_like
 from facelab.core.template import Template, template_for
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
+from facelab.ops.filling import FILL, Colour, on_canvas
 from facelab.ops.finding import FaceLike, PointsLike, find_portrait
 
 SIZE = options.Dimensions("size", (512, 512), "The canvas.")
@@ -31,6 +31,7 @@ def align(
     reference: PointsLike | None = None,
     *,
     target: ArrayLike | None = None,
+    fill: Colour | None = FILL.default,
     model: PathLike | None = None,
 ) -> Picture:
     """Stand a head upright, and centre it on a canvas.
@@ -51,6 +52,8 @@ def align(
     target : (K, 2) array, optional
         Places on the canvas, in place of `by`: for the two eyes; for the eyes, nose tip and mouth
         corners, as ArcFace has them; or for all the points. The fit is by least squares.
+    fill : str or (r, g, b), optional
+        The colour where the photo runs out. By default its edge fades softly.
     model : str or path, optional
         As in `landmarks`.
 
@@ -69,7 +72,7 @@ def align(
         matrix = _onto_canvas(portrait, size, by, reference, target)
     except InputError as error:
         raise InputError(f"{portrait.name}: {error}") from error
-    picture = crop(read_image(portrait), matrix, size, cv2.BORDER_REPLICATE)
+    picture = on_canvas(read_image(portrait), matrix, size, fill)
     return picture_like(image, portrait.changed(picture, apply(matrix, portrait.points)))
 
 

@@ -18,7 +18,7 @@ from facelab.io.points import default_image_name
 from facelab.io.points.entry import Entry
 from facelab.models.keypoints import landmarks
 
-LEAST_INSIDE = 1 / 3  # Of the points. A photo may cut off half of a face.
+LEAST_INSIDE = 1 / 3  # Of a face's points. A photo may cut off half of a face.
 MOST_MISS = 0.3  # Of the eyes and mouth on average, over the distance between them.
 
 
@@ -45,7 +45,7 @@ def check_place(portrait: Portrait, file: str) -> None:
     whose = f"{portrait.name}: {f'the points in {file}' if file else 'its points'}"
     cause = "Was the photo resized, turned or swapped since they were placed?"
     inside = np.array(((points >= -1) & (points <= portrait.size)).all(axis=1))[template.fit]
-    if inside.mean() < LEAST_INSIDE:
+    if inside.mean() < LEAST_INSIDE and (template.has_tilt or not inside.any()):
         width, height = portrait.size
         raise InputError(f"{whose} lie outside its {width}×{height} pixels. {cause}")
     if not template.has_tilt:

@@ -43,6 +43,8 @@ def find_portrait(
     """A portrait stays as it is. With `head`, 68 predicted points get the head outline."""
     if isinstance(source, Portrait) and points is None:
         return source
+    if isinstance(points, Portrait) and points.size == (1, 1):  # It was found and checked before.
+        return points.changed(read_image(source))
     if isinstance(points, Face) and points.points is None:
         points, face = None, points
     path = source if isinstance(source, str | os.PathLike) else None
@@ -102,6 +104,19 @@ def in_template(
     return replace(portrait, points=points, template=template)
 
 
+def chosen_face(image: Image, name: str, face: FaceLike | None) -> tuple[Face, tuple[Notice, ...]]:
+    """With a notice if the largest of several is taken unasked."""
+    if isinstance(face, Face):
+        return face, ()
+    number = FACE.check(face) or 0
+    if not (faces := detect(image)):
+        raise NoFaceError(f"{name}: no face found")
+    if number >= len(faces):
+        raise InputError(f"{name}: it has only {count_in_words(faces)}")
+    choice = Notice("one_face", name, f"{name} has {len(faces)} faces; the largest is used.")
+    return faces[number], (choice,) * (face is None and len(faces) > 1)
+
+
 def _predicted(
     image: Image,
     name: str,
@@ -112,15 +127,8 @@ def _predicted(
 ) -> Portrait:
     model = keypoints.MODEL.default if model is None else model
     head = head and load(keypoints.model_path(model)).template == IBUG68
-    if not isinstance(face, Face):
-        if not (faces := detect(image)):
-            raise NoFaceError(f"{name}: no face found")
-        if (face or 0) >= len(faces):
-            raise InputError(f"{name}: it has only {count_in_words(faces)}")
-        if face is None and len(faces) > 1:
-            text = f"{name} has {len(faces)} faces; the largest is used."
-            notices += (Notice("one_face", name, text),)
-        face = faces[face or 0]
+    face, choice = chosen_face(image, name, face)
+    notices += choice
     [chosen] = keypoints.landmarks(image, model, face, head=head)
     if chosen.fits_poorly:
         notices += (Notice("poor_fit", name, f"The points on {name} may be off."),)

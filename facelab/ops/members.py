@@ -47,9 +47,12 @@ class Member:
     weight: float
     was_portrait: bool
 
+    def without_pixels(self) -> Portrait:
+        blank = np.zeros((1, 1, 3), np.uint8)
+        return Portrait(blank, self.points, self.template, self.name, self.point_format)
+
     def portrait(self) -> Portrait:
-        pixels = read_image(self.source)
-        return Portrait(pixels, self.points, self.template, self.name, self.point_format)
+        return self.without_pixels().changed(read_image(self.source))
 
 
 @dataclass(frozen=True)
@@ -124,10 +127,7 @@ def _found(
     def find(name: str) -> tuple[Member, tuple[Notice, ...]]:
         own = named[name]
         points = own_point_file(name_of(own.source, name)) if from_files else own.points
-        if own.was_portrait and isinstance(points, Portrait):  # Its points need no checks.
-            found = points.changed(read_image(own.source))
-        else:
-            found = find_portrait(own.source, points, model=model, name=name)
+        found = find_portrait(own.source, points, model=model, name=name)
         known = (found.size, found.points, found.template, found.point_format)
         labels = frozenset(own.groups), own.weight, own.was_portrait
         return Member(own.source, name, *known, *labels), found.notices

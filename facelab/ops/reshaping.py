@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, size_of
-from facelab.core.geometry import apply, crop
+from facelab.core.geometry import apply
 from facelab.core.template import Template
 from facelab.ops.face_region import window_around
+from facelab.ops.filling import Colour, on_canvas
 from facelab.warps.piecewise import MeshWarp
 
 RING_POINTS, RING_GROWTH = 20, 1.35
@@ -38,9 +38,16 @@ def reshaped(image: Image, source: Floats, target: Floats) -> Edit:
     return Edit(result, target, lambda points: warp.moved_points(points - corner) + corner)
 
 
-def in_shape(image: Image, points: Floats, template: Template, shape: Floats, size: Size) -> Edit:
+def in_shape(
+    image: Image,
+    points: Floats,
+    template: Template,
+    shape: Floats,
+    size: Size,
+    fill: Colour | None = None,
+) -> Edit:
     """A photo on a canvas, warped so that its points lie on `shape`."""
     matrix = template.fit_onto(points, shape)
     warp = MeshWarp(apply(matrix, points), shape, size)
-    picture = warp.moved(crop(image, matrix, size, cv2.BORDER_REPLICATE))
+    picture = warp.moved(on_canvas(image, matrix, size, fill))
     return Edit(picture, shape, lambda others: warp.moved_points(apply(matrix, others)))

@@ -1,7 +1,6 @@
 """The frames in which a population compares its faces."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, corners, crop, scaled_size, similarity
+from facelab.core.parallel import lazy
 from facelab.core.template import Template
 from facelab.ops import face_region
 from facelab.ops.reshaping import in_shape
@@ -73,13 +73,13 @@ class Sample:
     image: Image
     points: Floats
 
-    @cached_property
+    @lazy
     def texture(self) -> Image:
         """Warped to the mean shape."""
         layout = self.layout
         return in_shape(self.image, self.points, layout.template, layout.shape, layout.size).image
 
-    @cached_property
+    @lazy
     def unaligned(self) -> Image:
         frame = self.layout.unaligned_size
         return crop(self.image, covering(size_of(self.image), frame), frame, cv2.BORDER_REPLICATE)

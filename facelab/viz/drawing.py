@@ -95,6 +95,23 @@ def close_up(image: Image, face: Face, side: int) -> Image:
     return canvas
 
 
+def captioned(image: Image, text: str) -> Image:
+    """A copy with white text on a dark band, at the bottom."""
+    canvas, (width, height) = image.copy(), size_of(image)
+    size = max(10, min(width // 14, height // 22))
+    scale = cv2.getFontScaleFromHeight(cv2.FONT_HERSHEY_SIMPLEX, size, 1)
+    (length, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
+    left, bottom, gap = (width - length) // 2, height - size, size // 3
+    band = canvas[
+        max(0, bottom - size - gap) : bottom + gap, max(0, left - gap) : left + length + gap
+    ]
+    band //= 3
+    cv2.putText(
+        canvas, text, (left, bottom), cv2.FONT_HERSHEY_SIMPLEX, scale, WHITE, 1, cv2.LINE_AA
+    )
+    return canvas
+
+
 def tiled(pictures: Sequence[Image], columns: int) -> Image:
     """Pictures of one size on a white sheet, in reading order."""
     columns = min(columns, len(pictures))

@@ -20,7 +20,9 @@ from facelab.models.keypoints.head import with_head
 from facelab.models.keypoints.model import Fit, PointModel, load
 
 # Each model's checkpoint.
-MODELS = {name: f"landmarks-{name}" for name in ("accurate", "fast", "resnet18", "imm58")}
+MODELS = {
+    name: f"landmarks-{name}" for name in ("accurate", "fast", "resnet18", "imm58", "webmorph189")
+}
 NOSE_MODELS = MODELS | {"classic": "nose-classic"}
 DEFAULT_MODEL = "accurate"
 
@@ -49,8 +51,8 @@ def landmarks(
     ----------
     image : path, array or anything that `read_image` takes
     model : str or path
-        "accurate", "fast" or "resnet18" for 68 points, "imm58" for IMM's 58, or an `.onnx` file
-        from the `train/` scripts.
+        "accurate", "fast" or "resnet18" for 68 points, "imm58" for IMM's 58, "webmorph189" for
+        WebMorph's 189, or an `.onnx` file from the `train/` scripts.
     boxes : Face, box, or a list of either, optional
         To use in place of detection. A box is `(x1, y1, x2, y2)`.
     max_faces : int, optional

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from facelab.core.arrays import Floats, Image
+from facelab.core.arrays import Floats, Image, as_points
 from facelab.core.errors import CheckpointError
 from facelab.core.geometry import apply, corners, crop
 from facelab.core.template import Template
 from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
 from facelab.models.keypoints.framing import Framing
+from facelab.models.keypoints.transfer import Transfer
 
 BATCH = 8
 MOST_PASSES = 3  # After the one on the box.
@@ -50,6 +51,7 @@ class PointModel:
     network: Network
     framing: Framing
     guide: "PointModel | None" = None
+    transfer: Transfer | None = None  # For a scheme other than the guide's.
 
     @property
     def template(self) -> Template:
@@ -63,7 +65,7 @@ class PointModel:
         With `other_turns`, a face that fits badly is tried at the other quarter turns too.
         """
         if self.guide:
-            return self._polish(image, self.guide.place(image, boxes, turns, other_turns))
+            return self.polish(image, self.guide.place(image, boxes, turns, other_turns))
         turns = turns or [0] * len(boxes)
         first = self._look(image, list(map(self.framing.around_box, boxes, turns)))
         fits = self._settle(image, [replace(fit, from_box=True) for fit in first])
@@ -75,7 +77,8 @@ class PointModel:
     def follow(self, image: Image, last: Sequence[Fit]) -> list[Fit]:
         """Each face's fit in the next frame. A still face keeps its crop, and so its points."""
         if self.guide:
-            return self._polish(image, self.guide.follow(image, last))
+            last = [replace(fit, points=self.template.as_ibug68(fit.points)) for fit in last]
+            return self.polish(image, self.guide.follow(image, last))
         frames = [self.framing.around_points(fit.points) for fit in last]
         for face, fit in enumerate(last):
             if self._movement(fit.frame, frames[face]) < STILL:
@@ -104,7 +107,14 @@ class PointModel:
         [rival] = self._settle(image, [replace(rival, from_box=True)])
         return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
 
-    def _polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
+    def polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
+        """This model's answer to its guide's."""
+        if transfer := self.transfer:
+
+            def look(frames: list[Floats]) -> list[Floats]:
+                return [fit.points for fit in self._look(image, frames)]
+
+            return [replace(fit, points=transfer.points(fit.points, look)) for fit in guided]
         mirror = np.array([[-1, 0, self.framing.size[0] - 1], [0, 1, 0], [0, 0, 1]])
         frames = [self.framing.around_points(fit.points) for fit in guided]
         seen = self._look(image, [view for frame in frames for view in (frame, mirror @ frame)])
@@ -156,4 +166,7 @@ def _load(path: Path, _modified: int) -> tuple[PointModel, str | None]:
         fits = False
     if not fits:
         raise CheckpointError(f"{path}: not a keypoint model, or the record beside it is another's")
-    return PointModel(network, framing), record.get("guide")
+    transfer = (
+        Transfer(framing, as_points(record["guide_shape"])) if "guide_shape" in record else None
+    )
+    return PointModel(network, framing, transfer=transfer), record.get("guide")

@@ -11,6 +11,7 @@ from facelab.core import options
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.face import Face
 from facelab.core.geometry import apply, corners, resizing, scaled_size, similarity
+from facelab.io.images import preview_png
 from facelab.models.checkpoint import Network
 from facelab.models.detection.search import probability
 from facelab.models.segmentation import views
@@ -69,14 +70,30 @@ class Segmentation:
         --------
         >>> hair = facelab.segment("a.jpg").mask("hair")
         """
-        names = parts if isinstance(parts, list | tuple) else [parts]
-        chosen = {part for name in names for part in options.choice("part", name, MASKS)}
         result = np.zeros(self.image.shape[:2], np.float32)
         window, matrix, size = self._working_frame()
-        rough = self._rough([PARTS.index(part) for part in chosen], matrix, size)
+        rough = self.rough_mask(parts, matrix, size)
         fine = guided(self.image[window], rough, EDGE_RADIUS, EDGE_SMOOTHING)
         result[window] = cv2.addWeighted(fine, EDGE_CONTRAST, fine, 0, (1 - EDGE_CONTRAST) / 2)
         return result.clip(0, 1, out=result)
+
+    def extent(self, parts: Sequence[str] = PARTS) -> Floats:
+        """Points of the photo around the person, or around some of their parts."""
+        outline = []
+        for own in (self.head, self.body):
+            share = own.shares[[PARTS.index(part) for part in parts]].sum(axis=0)
+            found = ((own.logits[0] > 0) & (share > 0.5)).astype(np.uint8)
+            cells = cv2.findNonZero(cv2.morphologyEx(found, cv2.MORPH_OPEN, np.ones((3, 3))))
+            if cells is not None:
+                outline.append(
+                    apply(np.linalg.inv(own.matrix), cv2.convexHull(cells).reshape(-1, 2))
+                )
+        return np.vstack([np.empty((0, 2)), *outline])
+
+    def _repr_png_(self) -> bytes:
+        from facelab.viz.parts import draw_parts
+
+        return preview_png(draw_parts(self))
 
     def moved(self, image: Image, matrix: Floats) -> "Segmentation":
         """The same person in `image`, into which `matrix` has mapped the photo."""
@@ -102,7 +119,13 @@ class Segmentation:
         matrix = resizing(tuple(high - low), size) @ similarity(low, (0, 0))
         return np.s_[low[1] : high[1], low[0] : high[0]], matrix, size
 
-    def _rough(self, parts: list[int], matrix: Floats, size: Size) -> Floats:
+    def rough_mask(self, names: str | Sequence[str], matrix: Floats, size: Size) -> Floats:
+        """As the network has it, in a frame of `size` into which `matrix` maps the photo."""
+        names = names if isinstance(names, list | tuple) else [names]  # type: ignore[list-item]
+        parts = sorted(
+            {PARTS.index(p) for name in names for p in options.choice("part", name, MASKS)}
+        )
+
         def laid(values: Floats, reading: Reading) -> Floats:
             onto = matrix @ np.linalg.inv(reading.matrix)
             return cv2.warpAffine(values, onto[:2], size, borderMode=cv2.BORDER_REPLICATE)

@@ -1,17 +1,15 @@
-"""What shows around a morphed face."""
+"""What shows around a morphed face or person."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
-from PIL import ImageColor
 
-from facelab.core import options
-from facelab.core.arrays import Floats, Image, size_of
-from facelab.core.errors import InputError
-from facelab.core.portrait import Portrait
+from facelab.core.arrays import Floats, Image
 from facelab.ops import face_region
+from facelab.ops.filling import as_colour
+from facelab.ops.morphing.transition import End
 from facelab.ops.reshaping import reshaped
 
 HOSTS = {"first": 0, "second": 1, "last": -1}
@@ -22,10 +20,13 @@ TRANSPARENT = "transparent"
 class Plain:
     colour: tuple[int, ...] | None  # None is transparent.
 
-    def behind(self, portrait: Portrait) -> Image:
-        picture = portrait.image
-        outline = face_region.outline(portrait.points, portrait.template)
-        opacity: Floats = face_region.mask(outline, size_of(picture), 0.04)
+    @classmethod
+    def named(cls, background: Any, others: str = "") -> "Plain":
+        if isinstance(background, str) and background == TRANSPARENT:
+            return cls(None)
+        return cls(as_colour("background", background, f", {TRANSPARENT!r}{others}"))
+
+    def behind(self, picture: Image, opacity: Floats, points: Floats | None = None) -> Image:
         if self.colour is None:
             alpha = cv2.convertScaleAbs(opacity, alpha=255)
             # What is invisible is also gone, or any editor would bring the photo back.
@@ -35,26 +36,15 @@ class Plain:
 
 @dataclass(frozen=True)
 class Host:
-    """One of the photos, on the canvas. It takes the face's shape, and the face is blended in."""
+    """One of the photos. It takes the face's shape, and the face is blended in."""
 
-    photo: Portrait
+    photo: End
 
-    def behind(self, portrait: Portrait) -> Image:
-        moving = portrait.template.fit
-        host = reshaped(self.photo.image, self.photo.points[moving], portrait.points[moving])
-        outline = face_region.outline(portrait.points, portrait.template, 0.6)
-        return face_region.blended(host.image, portrait.image, outline)
-
-
-def plain(background: Any) -> Plain:
-    if isinstance(background, str) and background == TRANSPARENT:
-        return Plain(None)
-    if isinstance(background, tuple | list | np.ndarray) and len(background) == 3:
-        return Plain(tuple(options.whole_number("a colour's level", c, 0, 255) for c in background))
-    try:
-        return Plain(ImageColor.getrgb(background)[:3])
-    except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"background must be a colour like 'white' or '#80a0ff', {TRANSPARENT!r}, "
-            f"or one of {', '.join(map(repr, HOSTS))}, not {background!r}"
-        ) from error
+    def behind(self, picture: Image, opacity: Floats, points: Floats) -> Image:
+        own, template = self.photo.points, self.photo.template
+        host = reshaped(self.photo.image, own[template.fit], points[template.fit]).image
+        blend = face_region.blended(host, picture, face_region.outline(points, template, 0.6))
+        if self.photo.person is None:
+            return blend
+        # The host keeps its own hair, and gets none of the other's.
+        return cv2.blendLinear(blend, host, opacity, 1 - opacity)

@@ -11,6 +11,7 @@ from facelab.core.template import Template
 
 # What a view keeps around the points, in their width and height: more above, for the forehead.
 _MARGINS = np.array([[-0.08, -0.35], [0.08, 0.08]])
+USUAL_CROWN, HEAD_ROOM = 0.8, 0.06  # Above the points and above the head, in the same units.
 # What a view gives up to centre the face. A tilted photo would otherwise push it to one side.
 _CENTRING_COSTS = (0.4, 0.4, 0.01, 0.01)
 
@@ -19,12 +20,15 @@ def aligned(
     sizes: Sequence[Size],
     points: Sequence[Floats],
     template: Template,
+    heads: Sequence[Floats],
     size: Size | None,
     max_side: int,
 ) -> tuple[list[Floats], Size]:
     """Give the faces one position, size and tilt, and show the most that all photos cover.
 
-    Without `size`, the canvas has the resolution of the photo with the largest face.
+    Without `size`, the canvas has the resolution of the photo with the largest face. A given
+    shape could leave no room for the heads, so then each is shown even if another photo runs out.
+    `heads` has points around each, where they are known.
     """
     shapes = [own[template.fit] for own in points]
     if min(np.ptp(shape, axis=0).max() for shape in shapes) < 1:
@@ -35,7 +39,8 @@ def aligned(
     reference = upright * max(map(spread, shapes)) / spread(upright)
     matrices = [fit_similarity(shape, reference) for shape in shapes]
     aspects = [width / height for width, height in ([size] if size else sizes)]
-    low, high = _common_view(sizes, shapes, matrices, min(aspects), max(aspects))
+    tops = list(map(_top_of, heads, shapes, matrices)) if size and template.has_tilt else []
+    low, high = _common_view(sizes, shapes, tops, matrices, min(aspects), max(aspects))
     size = size or _limited(high - low, max_side)
     scale = (size / (high - low)).max()
     view = similarity((low + high) / 2, np.subtract(size, 1) / 2, scale)
@@ -56,6 +61,23 @@ def unaligned(
     return matrices, size
 
 
+def eyes_locked(
+    sizes: Sequence[Size], eyes: Sequence[Floats], size: Size | None, max_side: int
+) -> tuple[list[Floats], Size]:
+    """Put all eyes on the same two pixels: level, centred, and as the usual photo has them."""
+    size = size or _limited(np.median(sizes, axis=0), max_side)
+    heights = np.array(sizes)[:, 1]
+    span = np.median(np.linalg.norm(np.diff(eyes, axis=1)[:, 0], axis=1) / heights) * size[1]
+    level = np.median(np.mean(eyes, axis=1)[:, 1] / heights) * size[1]
+    places = np.array([[-0.5, 0], [0.5, 0]]) * min(span, size[0] / 3) + ((size[0] - 1) / 2, level)
+    return [fit_similarity(own, places) for own in eyes], size
+
+
+def reframed(eyes: Floats, size: Size, zoom: float, place: tuple[float, float] | None) -> Floats:
+    """The map that zooms about the point between the eyes, and puts it at those fractions."""
+    return similarity(eyes, eyes if place is None else np.multiply(place, size) - 0.5, zoom)
+
+
 def _limited(extent: Floats, max_side: int) -> Size:
     return scaled_size(extent, min(1, max_side / extent.max()))
 
@@ -63,6 +85,7 @@ def _limited(extent: Floats, max_side: int) -> Size:
 def _common_view(
     sizes: Sequence[Size],
     shapes: Sequence[Floats],
+    tops: Sequence[Floats],
     matrices: Sequence[Floats],
     least_aspect: float,
     most_aspect: float,
@@ -84,7 +107,7 @@ def _common_view(
                 # Only the corner that lies furthest outward can cross this edge.
                 photo_edges.append(np.r_[np.minimum(outward, 0), np.maximum(outward, 0)])
                 limits.append(limit / scale)
-    low, high = _must_show(sizes, shapes, matrices)
+    low, high = _must_show(sizes, shapes, tops, matrices)
     x, y = low + high
     aspect_rules = [[1, -least_aspect, -1, least_aspect], [-1, most_aspect, 1, -most_aspect]]
     centring = [[1, 0, 1, 0], [-1, 0, -1, 0], [0, 1, 0, 1], [0, -1, 0, -1]]
@@ -105,20 +128,33 @@ def _common_view(
 
 
 def _must_show(
-    sizes: Sequence[Size], shapes: Sequence[Floats], matrices: Sequence[Floats]
+    sizes: Sequence[Size],
+    shapes: Sequence[Floats],
+    tops: Sequence[Floats],
+    matrices: Sequence[Floats],
 ) -> tuple[Floats, Floats]:
-    """The box of every point that its photo shows, and of the margins that all photos have."""
-    needed, heads = [], []
-    for size, shape, matrix in zip(sizes, shapes, matrices, strict=True):
+    """The box of every point and top that its photo shows, and of the margins that all have."""
+    needed, margins = [], []
+    for number, (size, shape, matrix) in enumerate(zip(sizes, shapes, matrices, strict=True)):
         placed, last_pixel = apply(matrix, shape), corners(size)[2]
         box = np.array([placed.min(axis=0), placed.max(axis=0)])
         (left, top), (right, bottom) = box + _MARGINS * np.ptp(placed, axis=0)
         x, y = box.mean(axis=0)
-        head = apply(
-            np.linalg.inv(matrix), np.array([[left, y], [right, y], [x, top], [x, bottom]])
+        sides = np.array([[left, y], [right, y], [x, top], [x, bottom]])
+        margins.append(apply(matrix, apply(np.linalg.inv(matrix), sides).clip(0, last_pixel)))
+        needed.append(
+            apply(matrix, np.vstack([shape, *tops[number : number + 1]]).clip(0, last_pixel))
         )
-        heads.append(apply(matrix, head.clip(0, last_pixel)))
-        needed.append(apply(matrix, shape.clip(0, last_pixel)))
-    shared = [np.min(heads, axis=1).max(axis=0), np.max(heads, axis=1).min(axis=0)]
+    shared = [np.min(margins, axis=1).max(axis=0), np.max(margins, axis=1).min(axis=0)]
     everything = np.vstack([*needed, *shared])
     return everything.min(axis=0), everything.max(axis=0)
+
+
+def _top_of(head: Floats, shape: Floats, matrix: Floats) -> Floats:
+    """The place in a photo that is a little above its head, once that is on the canvas."""
+    placed = apply(matrix, shape)
+    height, x = np.ptp(placed[:, 1]), placed[:, 0].mean()
+    top = (
+        apply(matrix, head)[:, 1].min() if len(head) else placed[:, 1].min() - USUAL_CROWN * height
+    )
+    return apply(np.linalg.inv(matrix), np.array([x, top - HEAD_ROOM * height]))

@@ -59,6 +59,7 @@ def save(
     kind: str,
     *,
     fps: float = video.DEFAULT_FPS,
+    sound: Path | None = None,
     amounts: tuple[float, float, int] = (0.5, 0.5, 0),
     progress: Callable[[Frames], Iterable[Image]] = iter,
     **timing: Any,
@@ -79,4 +80,4 @@ def save(
         frames = morph.frames(**timing)
         if kind == "gif":
             video.check_gif_size(frames.count, morph.size)
-        video.write_video(path, progress(frames), fps)
+        video.write_video(path, progress(frames), fps, sound)

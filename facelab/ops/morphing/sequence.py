@@ -1,44 +1,53 @@
 """A morph from photos to frames."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
-import cv2
 import numpy as np
 
 from facelab.core import options
 from facelab.core.arrays import Floats, Image, Size
 from facelab.core.errors import InputError
-from facelab.core.geometry import apply, crop
+from facelab.core.geometry import apply
 from facelab.core.notices import Notice
 from facelab.core.parallel import in_order
 from facelab.core.portrait import Picture, Portrait
-from facelab.core.template import HEAD100, shared_template
+from facelab.core.template import shared_template
 from facelab.io.files import PathLike
-from facelab.io.images import ImageLike, is_one_image, name_of, preview_png, read_image, rereadable
+from facelab.io.images import ImageLike, is_one_image, preview_png
 from facelab.ops import face_region
-from facelab.ops.finding import FaceLike, PointsLike, find_portrait
+from facelab.ops.filling import FILL, Colour, as_colour, coverage, on_canvas
+from facelab.ops.finding import FaceLike, PointsLike
 from facelab.ops.frames import Frames
 from facelab.ops.morphing import backdrops, canvas
+from facelab.ops.morphing.layered import Layered
+from facelab.ops.morphing.sources import read_sources, turn_notices
 from facelab.ops.morphing.timeline import EASING, FRAMES, HOLD, REPEAT, Moment, timeline
+from facelab.ops.morphing.transition import Classic, End, Transition
 from facelab.viz.drawing import draw_mesh
-from facelab.warps.piecewise import MeshWarp
-from facelab.warps.warp import Dissolve
+from facelab.warps.mesh import build_mesh
 
 SIZE = options.Dimensions[Size | None]("size", None, "By default it follows the photos.")
 ALIGN = options.Flag("align", True, "Give the faces one place, size and tilt.")
 HEAD = options.Flag("head", True, "Also morph hairline, ears and neck.")
 BACKGROUND = options.Option[str | None](
-    "background", None, "Show the face alone: on a colour, transparent, first, second or last."
+    "background", None, "Put the face or person on a colour, transparent, first, second or last."
 )
 MATCH_COLOUR = options.Flag("match_colour", False, "Give the faces one skin colour.")
+STYLES: dict[str, type[Transition]] = {"layered": Layered, "classic": Classic}
+STYLE = options.Choice("style", "layered", "One solid person, or a plain cross-dissolve.", STYLES)
+SHOW = options.Choice("show", "face", "What stays in front of a background.", ("face", "person"))
+ZOOM = options.Number("zoom", 1.0, "Above 1 comes closer.", 0.1, 10, slider=(0.5, 2))
+EYES = options.Place[tuple[float, float] | None](
+    "eyes", None, "The place between the eyes, as fractions of the width and height."
+)
 SHAPE = options.Number("shape", 0.5, "How much of the second shape the midway face has.", 0, 1)
 COLOUR = options.Number("colour", 0.5, "How much of the second colour the midway face has.", 0, 1)
 
-KEPT_DECODED = 4  # Of a longer sequence, each file is read again when its turn comes.
 MOST_AT_ONCE, PIXELS_AT_ONCE = 8, 32_000_000  # Of the frames that are being made.
 
 Background = str | tuple[int, int, int] | None
@@ -56,8 +65,9 @@ class Morph:
         By default it follows the photos, up to `max_side`.
     points : list, optional
         For each photo: an array, a `Face`, a point file, or None to predict them.
-    align : bool
-        Give the faces one place, size and tilt. Otherwise the photos keep their framing.
+    align : bool or "eyes"
+        Give the faces one place, size and tilt: by all their points, or with their eyes on the same
+        two pixels. Otherwise the photos keep their framing.
     faces : list, optional
         For each photo, which face: a `Face`, or a number from 0 for the largest.
     model : str or path, optional
@@ -72,6 +82,18 @@ class Morph:
     without : list of int
         Points that the mesh leaves out.
     max_side : int
+    style : str
+        "layered" morphs one solid person in front of the fading backgrounds. "classic" is the
+        Delaunay mesh with a cross-dissolve, which pictures without a face always get.
+    show : str
+        What stays in front of a `background`: the "face" alone, or the "person".
+    zoom : float
+    eyes : (x, y), optional
+        Where the point between the eyes goes, as fractions of the width and height.
+    fill : str or (r, g, b), optional
+        The colour where a photo runs out. By default its edge fades softly.
+    mirror : list of int
+        The photos to mirror, from 0, as when two heads are turned opposite ways.
 
     Attributes
     ----------
@@ -93,7 +115,7 @@ class Morph:
         images: Sequence[ImageLike],
         size: Size | None = SIZE.default,
         points: Sequence[PointsLike | None] | None = None,
-        align: bool = ALIGN.default,
+        align: bool | Literal["eyes"] = ALIGN.default,
         *,
         faces: Sequence[FaceLike | None] | None = None,
         model: PathLike | None = None,
@@ -102,39 +124,60 @@ class Morph:
         match_colour: bool = MATCH_COLOUR.default,
         without: Sequence[int] = (),
         max_side: int = options.MAX_SIDE,
+        style: str = STYLE.default,
+        show: str = SHOW.default,
+        zoom: float = ZOOM.default,
+        eyes: tuple[float, float] | None = EYES.default,
+        fill: Colour | None = FILL.default,
+        mirror: Sequence[int] = (),
     ) -> None:
         max_side = options.whole_number("max_side", max_side, 1, options.MAX_SIDE)
-        size, self._sources = SIZE.check(size), _as_list(images)
+        size, photos = SIZE.check(size), _as_list(images)
+        self._style, self._show = STYLES[STYLE.check(style)], SHOW.check(show)
+        align = align if isinstance(align, str) and align == "eyes" else ALIGN.check(align)
+        zoom, eyes = ZOOM.check(zoom), EYES.check(eyes)
+        self._fill = None if fill is None else as_colour("fill", fill)
         self._host = backdrops.HOSTS.get(background) if isinstance(background, str) else None
-        alone = background is not None and self._host is None
-        self._backdrop: backdrops.Plain | backdrops.Host | None
-        self._backdrop = backdrops.plain(background) if alone else None
-        self._as_portraits = any(isinstance(source, Portrait) for source in self._sources)
-        match_colour = match_colour or self._host is not None
-        found, sizes, self._skins = self._read(points, faces, model, head, match_colour)
+        self._backdrop: backdrops.Plain | backdrops.Host | None = None
+        if self._host is None and (background is not None or show == "person"):
+            hosts = f", or one of {', '.join(map(repr, backdrops.HOSTS))}"
+            self._backdrop = backdrops.Plain.named(
+                "white" if background is None else background, hosts
+            )
+        if self._host is not None and show == "person":
+            raise InputError("the person alone goes on a colour, or on 'transparent'")
+        self._as_portraits = any(isinstance(photo, Portrait) for photo in photos)
+        self._match_colour = match_colour or self._host is not None
+        self._segmented = self._style is Layered or background is not None or show == "person"
+        self._sources = read_sources(
+            photos, points, faces, model, head, mirror, self._segmented and align is True
+        )
+        found = [source.portrait for source in self._sources]
         self.notes: list[Notice] = [notice for own in found for notice in own.notices]
+        self.notes += turn_notices(found)
 
         template = shared_template([(own.name, own.template) for own in found])
         left_out = (
             options.whole_number("a point's index", n, 0, len(template) - 1) for n in without
         )
-        self.template, shapes = template.without(left_out), [own.points for own in found]
+        self.template = template.without(left_out)
         self._model = replace(found[0], template=self.template, name="morph", notices=())
-        if background is not None and len(face_region.outline(shapes[0], template)) < 3:
+        if background is not None and len(face_region.outline(found[0].points, template)) < 3:
             raise InputError("the face alone needs at least three points around it")
-        cores = [shape[template.fit] for shape in shapes]
-        if (host := self._host) is not None:
-            [frame], self.size = canvas.unaligned([sizes[host]], [cores[host]], size, max_side)
-            self._matrices = [frame @ template.fit_onto(shape, shapes[host]) for shape in shapes]
-        elif align:
-            self._matrices, self.size = canvas.aligned(sizes, shapes, template, size, max_side)
-        else:
-            self._matrices, self.size = canvas.unaligned(sizes, cores, size, max_side)
+        self._matrices, self.size = self._framed(size, max_side, align)
         SIZE.check(self.size)
-        self.points = [apply(m, shape) for m, shape in zip(self._matrices, shapes, strict=True)]
-        if host is not None:
-            self._backdrop = backdrops.Host(self._portrait(self._placed(host), self.points[host]))
-        self._latest: tuple[tuple[int, int], Dissolve] | None = None
+        if zoom != 1 or eyes is not None:
+            shape = np.mean(
+                [apply(m, own.points) for m, own in zip(self._matrices, found, strict=True)], 0
+            )
+            centre = (template.eyes(shape) if template.has_eyes else shape).mean(axis=0)
+            view = canvas.reframed(centre, self.size, zoom, eyes)
+            self._matrices = [view @ matrix for matrix in self._matrices]
+        self._recent_ends: dict[int, End] = {}
+        self.points = [apply(m, own.points) for m, own in zip(self._matrices, found, strict=True)]
+        if self._host is not None:
+            self._backdrop = backdrops.Host(self._end(self._host))
+        self._latest: tuple[tuple[int, int], Transition] | None = None
 
     def midway(
         self, shape: float = SHAPE.default, colour: float = COLOUR.default, first: int = 0
@@ -159,7 +202,7 @@ class Morph:
         """As `midway`, and always with the points."""
         first = options.whole_number("first", first, 0, len(self.points) - 2)
         amounts = SHAPE.check(shape), COLOUR.check(colour)
-        return self._mix(self._transition(first, first + 1), first, first + 1, *amounts)
+        return self._mix(self._transition(first, first + 1), *amounts)
 
     def frames(
         self,
@@ -187,55 +230,43 @@ class Morph:
             They have a length and an index, and are made when they are asked for.
         """
         moments = timeline(len(self.points), frames, hold, easing, repeat)
-        return Frames(lambda chosen: map(self._as_given, self._play(chosen)), moments, self.notes)
+        return Frames(lambda chosen: map(self._as_given, self.play(chosen)), moments, self.notes)
 
     def portraits(self, frames: int, hold: int | Sequence[int], easing: str, repeat: str) -> Frames:
         """As `frames`, and always with the points."""
         return Frames(
-            self._play, timeline(len(self.points), frames, hold, easing, repeat), self.notes
+            self.play, timeline(len(self.points), frames, hold, easing, repeat), self.notes
         )
 
     def mesh(self, photo: int = 0) -> Picture:
         """A photo on the canvas, with the triangles between its points."""
         photo = options.whole_number("photo", photo, 0, len(self.points) - 1)
         first = min(photo, len(self.points) - 2)
-        mesh = MeshWarp(*self._meshed_points(first, first + 1), self.size).mesh
-        picture = draw_mesh(self._placed(photo), mesh.vertices[photo - first], mesh.triangles)
+        meshed = self._meshed(first, first + 1)
+        mesh = build_mesh(self.points[first][meshed], self.points[first + 1][meshed], self.size)
+        picture = draw_mesh(self._end(photo).image, mesh.vertices[photo - first], mesh.triangles)
         return self._as_given(self._portrait(picture, self.points[photo]))
 
     def _repr_png_(self) -> bytes:
         return preview_png(self.mixed(SHAPE.default, COLOUR.default).image)
 
-    def _read(
-        self,
-        points: Sequence[PointsLike | None] | None,
-        faces: Sequence[FaceLike | None] | None,
-        model: PathLike | None,
-        head: bool,
-        match_colour: bool,
-    ) -> tuple[list[Portrait], list[Size], list[Floats]]:
-        """Each photo's portrait without its pixels, its size, and its skin's colours."""
-        count = len(self._sources)
-        given = options.one_each("points", points, count)
-        chosen = options.one_each("faces", faces, count)
-        found: list[Any] = [None] * count
-        sizes, skins = found.copy(), found.copy()
-        predicted = [
-            g is None and not isinstance(s, Portrait)
-            for g, s in zip(given, self._sources, strict=True)
-        ]
-        # Given points come first: predicted ones then get a head outline only if those have one.
-        for n in sorted(range(count), key=predicted.__getitem__):
-            name = name_of(self._sources[n], f"photo {n + 1}")
-            source = self._sources[n] = rereadable(self._sources[n])
-            own = find_portrait(source, given[n], chosen[n], model, head, name)
-            head, image = own.template.name == HEAD100.name, read_image(own)
-            found[n], sizes[n] = own.without_pixels(), own.size
-            if match_colour:
-                skins[n] = face_region.skin_range(image, own.points, own.template)
-            if count <= KEPT_DECODED:
-                self._sources[n] = image
-        return found, sizes, skins if match_colour else []
+    def _framed(
+        self, size: Size | None, max_side: int, align: bool | str
+    ) -> tuple[list[Floats], Size]:
+        template, sizes = self.template, [source.size for source in self._sources]
+        shapes = [source.portrait.points for source in self._sources]
+        cores = [shape[template.fit] for shape in shapes]
+        if (host := self._host) is not None:
+            [frame], size = canvas.unaligned([sizes[host]], [cores[host]], size, max_side)
+            return [frame @ template.fit_onto(shape, shapes[host]) for shape in shapes], size
+        if not align:
+            return canvas.unaligned(sizes, cores, size, max_side)
+        if align == "eyes":
+            return canvas.eyes_locked(
+                sizes, [template.eyes(shape) for shape in shapes], size, max_side
+            )
+        heads = [source.head for source in self._sources]
+        return canvas.aligned(sizes, shapes, template, heads, size, max_side)
 
     def _portrait(self, picture: Image, points: Floats) -> Portrait:
         return self._model.changed(picture, points)
@@ -243,41 +274,63 @@ class Morph:
     def _as_given(self, result: Portrait) -> Picture:
         return result if self._as_portraits else result.image
 
-    def _placed(self, number: int) -> Image:
-        image = read_image(self._sources[number])
-        photo = crop(image, self._matrices[number], self.size, cv2.BORDER_REPLICATE)
-        if not self._skins:
-            return photo
-        wanted = np.mean(self._skins, axis=0) if self._host is None else self._skins[self._host]
-        return face_region.recoloured(photo, self._skins[number], wanted)
+    def _end(self, number: int) -> End:
+        if number in (recent := self._recent_ends):
+            return recent[number]
+        source, matrix = self._sources[number], self._matrices[number]
+        photo = on_canvas(source.pixels(), matrix, self.size, self._fill)
+        if self._match_colour:
+            skins = [own.skin for own in self._sources]
+            wanted = np.mean(skins, axis=0) if self._host is None else skins[self._host]
+            photo = face_region.recoloured(photo, source.skin, wanted)
+        person = source.person() if self._segmented else None
+        covered = coverage(source.size, matrix, self.size)
+        end = End(
+            photo,
+            self.points[number],
+            self.template,
+            person and person.moved(photo, matrix),
+            covered,
+        )
+        self._recent_ends = dict([*self._recent_ends.items()][-1:]) | {number: end}
+        return end
 
-    def _meshed_points(self, first: int, second: int) -> tuple[Floats, Floats]:
+    def _meshed(self, first: int, second: int) -> Floats:
         shapes = np.array([self.points[first], self.points[second]])
         # A head point beyond the canvas would drag in pixels that aren't there.
         kept = np.array(((shapes >= 0) & (shapes < self.size)).all(axis=(0, 2)))
         kept[self.template.fit] = True
         kept[list(self.template.unused)] = False
-        return shapes[0, kept], shapes[1, kept]
+        return kept
 
-    def _transition(self, first: int, second: int) -> Dissolve:
+    def _transition(self, first: int, second: int) -> Transition:
         latest = self._latest
         if latest is None or latest[0] != (first, second):
-            warp = MeshWarp(*self._meshed_points(first, second), self.size)
-            latest = (first, second), warp.dissolve(self._placed(first), self._placed(second))
-            self._latest = latest
+            start, end = in_order(self._end, (first, second))
+            style = self._style if start.person and end.person else Classic
+            latest = self._latest = (first, second), style(start, end, self._meshed(first, second))
         return latest[1]
 
-    def _mix(self, way: Dissolve, first: int, second: int, shape: float, colour: float) -> Portrait:
-        points = (1 - shape) * self.points[first] + shape * self.points[second]
-        mix = self._portrait(way(shape, colour), points)
-        return mix if self._backdrop is None else mix.changed(self._backdrop.behind(mix))
+    def _mix(self, way: Transition, shape: float, colour: float) -> Portrait:
+        points = way.points(shape)
+        if self._backdrop is None:
+            return self._portrait(way.frame(shape, colour), points)
+        picture, opacity = way.cut_out(self._show, shape, colour)
+        return self._portrait(self._backdrop.behind(picture, opacity, points), points)
 
-    def _play(self, moments: Sequence[Moment]) -> Iterator[Portrait]:
-        def mixed(job: tuple[Dissolve, Moment, int]) -> tuple[Portrait, int]:
-            way, (first, second, amount), count = job
-            return self._mix(way, first, second, amount, amount), count
+    def play(self, moments: Sequence[Moment]) -> Iterator[Portrait]:
+        """The frames at those moments of a timeline."""
 
-        jobs = ((self._transition(*m[:2]), m, len([*same])) for m, same in groupby(moments))
+        def prepared(first: int, second: int, amount: float) -> Callable[[], Portrait]:
+            if amount in (0, 1) and self._backdrop is None:  # A photo needs no transition.
+                end = self._end(second if amount else first)
+                return lambda: self._portrait(end.image.copy(), end.points)
+            return partial(self._mix, self._transition(first, second), amount, amount)
+
+        def mixed(job: tuple[Callable[[], Portrait], int]) -> tuple[Portrait, int]:
+            return job[0](), job[1]
+
+        jobs = ((prepared(*moment), len([*same])) for moment, same in groupby(moments))
         workers = int(np.clip(PIXELS_AT_ONCE // np.prod(self.size), 1, MOST_AT_ONCE))
         for frame, count in in_order(mixed, jobs, workers):
             for _ in range(count - 1):
@@ -290,7 +343,7 @@ def morph(
     frames: int = FRAMES.default,
     size: Size | None = SIZE.default,
     points: Sequence[PointsLike | None] | None = None,
-    align: bool = ALIGN.default,
+    align: bool | Literal["eyes"] = ALIGN.default,
     *,
     hold: int | Sequence[int] = HOLD.default,
     easing: str = EASING.default,
@@ -302,6 +355,12 @@ def morph(
     match_colour: bool = MATCH_COLOUR.default,
     without: Sequence[int] = (),
     max_side: int = options.MAX_SIDE,
+    style: str = STYLE.default,
+    show: str = SHOW.default,
+    zoom: float = ZOOM.default,
+    eyes: tuple[float, float] | None = EYES.default,
+    fill: Colour | None = FILL.default,
+    mirror: Sequence[int] = (),
 ) -> Frames:
     """Morph each photo's face into the next.
 
@@ -311,7 +370,9 @@ def morph(
     frames, hold, easing, repeat
         The timing, as in `Morph.frames`.
     size, points, align, faces, model, head, background, match_colour, without, max_side
-        The look, as in `Morph`.
+        The photos and their look, as in `Morph`.
+    style, show, zoom, eyes, fill, mirror
+        As there too.
 
     Returns
     -------
@@ -334,7 +395,7 @@ def midway(
     *,
     size: Size | None = SIZE.default,
     points: Sequence[PointsLike | None] | None = None,
-    align: bool = ALIGN.default,
+    align: bool | Literal["eyes"] = ALIGN.default,
     faces: Sequence[FaceLike | None] | None = None,
     model: PathLike | None = None,
     head: bool = HEAD.default,
@@ -342,6 +403,12 @@ def midway(
     match_colour: bool = MATCH_COLOUR.default,
     without: Sequence[int] = (),
     max_side: int = options.MAX_SIDE,
+    style: str = STYLE.default,
+    show: str = SHOW.default,
+    zoom: float = ZOOM.default,
+    eyes: tuple[float, float] | None = EYES.default,
+    fill: Colour | None = FILL.default,
+    mirror: Sequence[int] = (),
 ) -> Picture:
     """A mix of two photos.
 
@@ -351,7 +418,9 @@ def midway(
     shape, colour : float
         How much of the way from the first to the second, from 0 to 1.
     size, points, align, faces, model, head, background, match_colour, without, max_side
-        The look, as in `Morph`.
+        The photos and their look, as in `Morph`.
+    style, show, zoom, eyes, fill, mirror
+        As there too.
 
     Returns
     -------

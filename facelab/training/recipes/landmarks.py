@@ -43,31 +43,17 @@ class HeatMapRecipe(PointRecipe):
         self.large = large
         if settings.pretrained:
             self.data_credit.append(LARGE_BACKBONE_CREDIT if large else BACKBONE_CREDIT)
-        self.neighbours = torch.tensor(_neighbours(self.framing.mean_shape, self.framing.template))
+        self.neighbours = torch.tensor(
+            outline_neighbours(self.framing.mean_shape, self.framing.template)
+        )
 
     def network(self, pretrained: bool) -> nn.Module:
         return LandmarkNetwork(len(self.framing.mean_shape), SIDE, pretrained, self.large)
 
     def loss(self, network: LandmarkNetwork, batch: Sequence[Tensor]) -> Tensor:
-        """The distance to each label, a term that keeps each heat map near it, and the errors'."""
         images, labels, shown = batch
-        points, log_errors, logits = network.read(images)
-        miss = points - labels
-        before, after = labels[:, self.neighbours.to(labels.device)].unbind(2)
-        along = (miss * nn.functional.normalize(after - before, dim=-1)).sum(-1).square()
-        square = miss.square().sum(-1)
-        uneven = ALONG_WEIGHT**2 * along + ACROSS_WEIGHT**2 * (square - along)
-        distance = (torch.where((before != after).any(-1), uneven, square) + 0.04).sqrt()
-        # The Gaussian is separable, which spares a distance for every cell.
-        steps = network.cells[0, : SIDE // network.STRIDE]
-        across, down = (
-            (-(labels[..., None] - steps).square() / (2 * HEAT_SIGMA**2)).softmax(-1).unbind(2)
-        )
-        wanted = torch.flatten(down[..., :, None] * across[..., None, :], 2)
-        spread = -(wanted * logits.log_softmax(-1)).sum(-1)
-        errors = torch.where(shown[:, None], (square.detach() + 0.04).sqrt(), LOST_ERROR)
-        surprise = nn.functional.smooth_l1_loss(log_errors, errors.log())
-        return ((distance + 0.5 * spread) * shown[:, None]).mean() + surprise
+        fit, surprise = point_losses(network, images, labels, shown, self.neighbours)
+        return fit.mean() + surprise.mean()
 
 
 class LandmarkRecipe(HeatMapRecipe):
@@ -138,7 +124,30 @@ class LandmarkRecipe(HeatMapRecipe):
         return picture, points
 
 
-def _neighbours(mean_shape: Floats, template: Template) -> list[tuple[int, int]]:
+def point_losses(
+    network: LandmarkNetwork, images: Tensor, labels: Tensor, shown: Tensor, neighbours: Tensor
+) -> tuple[Tensor, Tensor]:
+    """For each point: how far it and its heat map miss, and how far its expected error does."""
+    points, log_errors, logits = network.read(images)
+    miss = points - labels
+    before, after = labels[:, neighbours.to(labels.device)].unbind(2)
+    along = (miss * nn.functional.normalize(after - before, dim=-1)).sum(-1).square()
+    square = miss.square().sum(-1)
+    uneven = ALONG_WEIGHT**2 * along + ACROSS_WEIGHT**2 * (square - along)
+    distance = (torch.where((before != after).any(-1), uneven, square) + 0.04).sqrt()
+    # The Gaussian is separable, which spares a distance for every cell.
+    steps = network.cells[0, : SIDE // network.STRIDE]
+    across, down = (
+        (-(labels[..., None] - steps).square() / (2 * HEAT_SIGMA**2)).softmax(-1).unbind(2)
+    )
+    wanted = torch.flatten(down[..., :, None] * across[..., None, :], 2)
+    spread = -(wanted * logits.log_softmax(-1)).sum(-1)
+    errors = torch.where(shown[:, None], (square.detach() + 0.04).sqrt(), LOST_ERROR)
+    surprise = nn.functional.smooth_l1_loss(log_errors, errors.log(), reduction="none")
+    return (distance + 0.5 * spread) * shown[:, None], surprise
+
+
+def outline_neighbours(mean_shape: Floats, template: Template) -> list[tuple[int, int]]:
     """The points before and after each one on its outline. At an end or a corner, itself twice."""
     pairs = [(point, point) for point in range(len(mean_shape))]
     for line in template.lines.values():
