@@ -218,12 +218,15 @@ class Dimensions(Option[Value]):
 class Place(Option[Value]):
     """A place on a canvas as fractions of its width and height, which people type as 0.5,0.4."""
 
+    _: KW_ONLY
+    most: float = 1  # Above 1, it is in pixels.
+
     metavar = "X,Y"
 
     def _checked(self, value: Any) -> Any:
         if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
-            raise InputError(f"{self.name} must be two fractions like 0.5,0.4, not {value!r}")
-        return tuple(number(f"each half of {self.name}", half, 0, 1) for half in value)
+            raise InputError(f"{self.name} must be two numbers like 0.5,0.4, not {value!r}")
+        return tuple(number(f"each half of {self.name}", half, 0, self.most) for half in value)
 
     def _parsed(self, given: Any, hosted: bool) -> Any:
         halves = re.fullmatch(r"\s*(\d*\.?\d+)\s*[,; ]\s*(\d*\.?\d+)\s*", str(given))

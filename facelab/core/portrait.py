@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from numbers import Number
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from facelab.core.arrays import Floats, Image, Size, as_points, size_of
 from facelab.core.errors import InputError
 from facelab.core.notices import Notice
 from facelab.core.template import Template, template_for
+from facelab.core.version import __version__
 
 if TYPE_CHECKING:
     from facelab.io.images import ImageLike
@@ -41,6 +44,8 @@ class Portrait:
         The suffix of the point file that `save` writes.
     notices : tuple of Notice
         Which face was taken where there was a choice, and whether it fits poorly.
+    history : tuple of str
+        The steps that made it, with their settings. A PNG or JPEG of it records them.
 
     Examples
     --------
@@ -54,6 +59,7 @@ class Portrait:
     name: str
     point_format: str = field(repr=False)
     notices: tuple[Notice, ...] = field(repr=False)
+    history: tuple[str, ...] = field(repr=False)
 
     def __init__(
         self,
@@ -63,6 +69,7 @@ class Portrait:
         name: str = "",
         point_format: str = ".json",
         notices: tuple[Notice, ...] = (),
+        history: tuple[str, ...] = (),
     ) -> None:
         from facelab.io.images import name_of, with_alpha_kept  # The readers build on this module.
 
@@ -77,6 +84,7 @@ class Portrait:
             name=name,
             point_format=point_format,
             notices=notices,
+            history=history,
         )
 
     @staticmethod
@@ -148,6 +156,13 @@ class Portrait:
         """The same face in another picture, to which its points have moved."""
         return replace(self, image=image, points=self.points if points is None else points)
 
+    def after(self, step: str, **settings: Any) -> "Portrait":
+        """With a step added to its history. Settings that are None are left out."""
+        told = ", ".join(
+            f"{name}={_told(value)}" for name, value in settings.items() if value is not None
+        )
+        return replace(self, history=(*self.history, f"facelab {__version__}: {step}({told})"))
+
     def without_pixels(self) -> "Portrait":
         """To keep the points of many photos in little memory."""
         return self.changed(np.zeros((1, 1, 3), np.uint8))
@@ -168,3 +183,20 @@ class Portrait:
 
 def picture_like(source: object, result: Portrait) -> Picture:
     return result if isinstance(source, Portrait) else result.image
+
+
+def _told(value: Any) -> str:
+    """A file is told by its name alone, since its folder is the user's own affair."""
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and os.sep in value):
+        return repr(Path(value).name)
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"[{', '.join(map(_told, value))}]" if len(value) <= 10 else f"<{len(value)} values>"
+    if isinstance(value, str | bool | Number):
+        return (
+            f"{value:g}"
+            if isinstance(value, float)
+            else repr(value)
+            if isinstance(value, str)
+            else str(value)
+        )
+    return repr(Path(getattr(value, "name", f"<{type(value).__name__}>")).name)

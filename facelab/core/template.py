@@ -41,6 +41,7 @@ class Template:
     anchors : dict
         The points whose mean is "left_eye", "right_eye", "mouth" and "nose", those that align a
         face ("fit"), and those that belong to the face and not to the head around it ("face").
+        "cheeks" and "upper_lids" bound the width-to-height ratio.
     ibug68 : tuple
         For each of 300-W's 68 points, the own points whose mean lies there. It may be empty.
     unused : tuple of int
@@ -123,6 +124,20 @@ class Template:
 
         entries = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in self.to_dict().items())
         write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")
+
+    def index(self, point: int | str) -> int:
+        """Of one point, given by its name or its index."""
+        if isinstance(point, str) and point in self.names:
+            return self.names.index(point)
+        if str(point).isdecimal() and int(point) < len(self):
+            return int(point)
+        raise InputError(f"the template {self.name} has no point {point!r}")
+
+    def position(self, points: Floats, name: int | str) -> Floats:
+        """Of one point, or the middle of an anchor or a region."""
+        if isinstance(name, str) and name not in self.names and not name.isdecimal():
+            return points[list(self.anchors.get(name) or self.indices(name))].mean(axis=0)
+        return points[self.index(name)]
 
     @staticmethod
     def numbered(count: int) -> "Template":

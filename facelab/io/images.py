@@ -21,6 +21,7 @@ from facelab.core.arrays import Floats, Image
 from facelab.core.errors import InputError, OutputError
 from facelab.core.geometry import shrunk
 from facelab.io.files import PathLike, as_path, replacing
+from facelab.io.history import recorded_history, with_history
 
 # Also a `Portrait`, and whatever else speaks NumPy's array protocol, such as a tensor.
 ImageLike = ArrayLike | PIL.Image.Image | PathLike | bytes | BinaryIO
@@ -134,6 +135,12 @@ def frame_count(path: PathLike) -> int:
         return getattr(picture, "n_frames", 1)
 
 
+def history_of(path: PathLike) -> tuple[str, ...]:
+    """The steps that facelab has recorded in a picture."""
+    with opened(path, upright=False) as picture:
+        return recorded_history(picture.info)
+
+
 def date_taken(path: PathLike) -> datetime | None:
     """As the camera's clock had it."""
     with opened(path, upright=False) as picture:
@@ -173,14 +180,15 @@ def check_writable(path: PathLike) -> str:
 
 
 def write_image(path: PathLike, image: ImageLike) -> None:
-    """Write a picture without metadata, in the format of the suffix. Only JPEG is lossy.
+    """Write a picture in the format of the suffix. Only JPEG is lossy.
 
     Parameters
     ----------
     path : path
         Ends in .png, .jpg, .webp, .tif or .bmp. The file is written whole or not at all.
     image : array, Portrait or anything that `read_image` takes
-        PNG and WebP keep an RGBA array's transparency; the others lay it on white.
+        PNG and WebP keep an RGBA array's transparency; the others lay it on white. The only
+        metadata is a Portrait's `history`, in a PNG or JPEG.
 
     Examples
     --------
@@ -198,7 +206,7 @@ def encode_image(path: PathLike, image: ImageLike) -> bytes:
     if max(pixels.shape) <= _MOST_SIDES.get(suffix, 1_000_000):
         encoded, data = cv2.imencode(suffix, cv2.cvtColor(pixels, order))
         if encoded:
-            return data.tobytes()
+            return with_history(data.tobytes(), suffix, getattr(image, "history", ()))
     raise OutputError(f"{path}: the picture is too large for this format")
 
 

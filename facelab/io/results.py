@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from facelab.core.arrays import Floats, Image, Size
+from facelab.core.arrays import Floats, Image, Size, as_points
 from facelab.core.errors import InputError
 from facelab.core.face import Face
 from facelab.io.files import write_text
 from facelab.io.images import WRITABLE_SUFFIXES, write_image
-from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, write_points
+from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, tps, write_points
+from facelab.io.points.entry import Entry
 from facelab.io.points.tables import FORMAT_VERSION
 from facelab.io.tables import format_rows
 from facelab.viz.drawing import draw_faces
 
-LIST_SUFFIXES = (".json", ".csv", ".xml")  # These can hold many photos.
+LIST_SUFFIXES = (".json", ".csv", ".xml", ".tps")  # These can hold many photos.
 SUFFIXES = (*LIST_SUFFIXES, *ONE_FACE_SUFFIXES, *WRITABLE_SUFFIXES)
 
 
@@ -100,11 +101,16 @@ def write_result(path: Path, result: Result, image: Image) -> None:
 
 
 def write_results(path: Path, results: Sequence[Result]) -> None:
-    """Write many photos' faces as a JSON array, a table or a dlib list."""
+    """Write many photos' faces as a JSON array, a table, a TPS file or a dlib list."""
     if path.suffix.lower() == ".json":
         write_text(path, "[\n" + ",\n".join(f"  {as_json(r)}" for r in results) + "\n]\n")
     elif path.suffix.lower() == ".csv":
         write_text(path, as_csv(results))
+    elif path.suffix.lower() == ".tps":
+        faces = ((result, face) for result in results for face in result.faces)
+        write_text(
+            path, tps.format_tps([Entry(as_points(f), Path(r.name).name, r.size) for r, f in faces])
+        )
     else:
         write_text(path, dlib_xml.format_list([listed_image(path, result) for result in results]))
 

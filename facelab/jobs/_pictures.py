@@ -90,6 +90,11 @@ def portrait_of(request: Request, photo: Path, find: Find = find_portrait) -> Po
     return find(photo, file, request[FACE], request[MODEL])
 
 
+def any_picture(photo: Path, file: Path | None, *_: object) -> Portrait:
+    """For a job that needs no face. Without a point file, one point stands in."""
+    return find_portrait(photo, file or [(0, 0)])
+
+
 def beside(picture: Path, suffix: str, inputs: Iterable[Path | None]) -> Path:
     """A picture's point file. Where a.png comes from a.jpg and a.tem, that is a.png.tem."""
     usual = point_path(picture, suffix)

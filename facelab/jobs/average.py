@@ -5,7 +5,8 @@ from facelab.jobs._job import Job, Request
 from facelab.jobs._pictures import FORMAT, PICTURE, one_picture
 from facelab.jobs._sets import SET_OPTIONS, members
 from facelab.ops.alignment import SIZE
-from facelab.ops.averaging import GROUP, mean_of
+from facelab.ops.averaging import GROUP, TEXTURE, mean_of
+from facelab.ops.filling import FILL
 from facelab.ops.members import in_group
 
 
@@ -15,9 +16,13 @@ def run(request: Request) -> None:
 
     def mean() -> Portrait:
         with members(request, inputs) as found:
-            return mean_of(in_group(found, request[GROUP]), request[SIZE], request.progress)
+            chosen, arguments = (
+                in_group(found, request[GROUP]),
+                request.arguments(SIZE, TEXTURE, FILL),
+            )
+            return mean_of(chosen, progress=request.progress, **arguments)
 
     one_picture(request, "mean", mean, inputs.photos)
 
 
-JOB = Job("average", run, "set", [SIZE, GROUP, *SET_OPTIONS, FORMAT], PICTURE)
+JOB = Job("average", run, "set", [SIZE, GROUP, TEXTURE, FILL, *SET_OPTIONS, FORMAT], PICTURE)

@@ -9,7 +9,8 @@ from facelab.models.detection import DETECTOR, MIN_FACE, THRESHOLD, TURNED, dete
 
 HOSTED_LEAST_FACE = 12  # An enlarged search is slow.
 SEARCH = (THRESHOLD, MIN_FACE, TURNED)
-FORMAT = formats([suffix for suffix in results.SUFFIXES if suffix not in ONE_FACE_SUFFIXES])
+POINTS_ONLY = (*ONE_FACE_SUFFIXES, ".tps")
+FORMAT = formats([suffix for suffix in results.SUFFIXES if suffix not in POINTS_ONLY])
 
 
 def search_arguments(request: Request) -> dict:
@@ -22,7 +23,7 @@ def search_arguments(request: Request) -> dict:
 def run(request: Request) -> None:
     """Find the faces in photos."""
     for output in request.outputs:
-        if not output.is_folder and output.path.suffix.lower() in ONE_FACE_SUFFIXES:
+        if not output.is_folder and output.path.suffix.lower() in POINTS_ONLY:
             raise InputError(f"{output.path}: boxes have no points to write; use facelab landmarks")
     report(
         request, lambda image: detect(image, request[DETECTOR], **search_arguments(request)), "json"

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from facelab.core import options
 from facelab.core.errors import InputError
@@ -21,6 +22,7 @@ from facelab.jobs._pictures import (
     portrait_of,
     write_sequence,
 )
+from facelab.jobs._tables import TABLE, write_table
 from facelab.ops.finding import FACE, MODEL
 from facelab.population import POPULATION, Population
 from facelab.population.modes import COMPONENT, COUNT, KEPT_COMPONENTS, REACH, SEED, SWING_FRAMES
@@ -30,6 +32,7 @@ from facelab.viz.drawing import tiled
 ADD = options.Option[list[str] | None](
     "add", None, "KIND:COMPONENT=SD, like colour:1=2.5.", many=True
 )
+SHAPE_KIND = replace(KIND, default="procrustes")
 LISTED = options.Whole("components", 30, "How many to list, at most.", 1, 1_000_000)
 
 
@@ -101,6 +104,16 @@ def drivers(request: Request) -> None:
         request.emit(printable(loaded.describe_drivers(kind, component)) + "\n")
 
 
+def scores(request: Request) -> None:
+    """Write each member's scores as CSV, in standard deviations."""
+    write_table(request, "scores", _population(request).score_table(request[KIND]))
+
+
+def loadings(request: Request) -> None:
+    """Write the shape components as CSV, with a row a point and component."""
+    write_table(request, "loadings", _population(request).loading_table(request[SHAPE_KIND]))
+
+
 def _population(request: Request) -> Population:
     return Population.load(request[POPULATION])
 
@@ -132,4 +145,6 @@ RECONSTRUCT = Job(
     PICTURES,
 )
 SCATTER = Job("pca scatter", scatter, "optional", [KIND, POPULATION, *PHOTO_OPTIONS], PICTURE)
+SCORES = Job("pca scores", scores, "nothing", [KIND, POPULATION], TABLE)
+LOADINGS = Job("pca loadings", loadings, "nothing", [SHAPE_KIND, POPULATION], TABLE)
 DRIVERS = Job("pca drivers", drivers, "nothing", [KIND, LISTED, POPULATION], "", hosted=False)

@@ -12,10 +12,10 @@ from facelab.jobs._pictures import (
     one_picture,
 )
 from facelab.jobs._sets import SET_OPTIONS, members
-from facelab.ops.averaging import GROUP
+from facelab.ops.averaging import GROUP, TEXTURE
 from facelab.ops.finding import MODEL
 from facelab.population import POPULATION, Population
-from facelab.population.building import COMPONENTS, statistics_of
+from facelab.population.building import COMPONENTS, WITHOUT, statistics_of
 from facelab.population.storage import COMPACT
 
 LEAVE_OUT = options.Option[list[str] | None]("leave_out", None, "A photo's name.", many=True)
@@ -29,7 +29,9 @@ def build(request: Request) -> None:
         raise InputError(f"{output}: a population's name must end in .npz")
     request.protect([], [output])
     with members(request, request.inputs(), request[LEAVE_OUT] or ()) as found:
-        built = Population(**statistics_of(found, request[COMPONENTS], request.progress))
+        built = Population(
+            **statistics_of(found, request[COMPONENTS], request.progress, request[WITHOUT] or ())
+        )
     built.save(output, compact=request[COMPACT])
     request.say("done", output, f"{output}: {built.summary()}")
 
@@ -42,7 +44,13 @@ def info(request: Request) -> None:
 
 def mean(request: Request) -> None:
     """Write the mean face."""
-    one_picture(request, "mean", lambda: Population.load(request[POPULATION]).mean(request[GROUP]))
+    one_picture(
+        request,
+        "mean",
+        lambda: Population.load(request[POPULATION]).mean_portrait(
+            **request.arguments(GROUP, TEXTURE)
+        ),
+    )
 
 
 def warp(request: Request) -> None:
@@ -56,10 +64,10 @@ BUILD = Job(
     "population build",
     build,
     "set",
-    [*SET_OPTIONS, COMPONENTS, LEAVE_OUT, COMPACT],
+    [*SET_OPTIONS, COMPONENTS, LEAVE_OUT, WITHOUT, COMPACT],
     "The .npz file to write.",
     hosted=False,
 )
 INFO = Job("population info", info, "nothing", [POPULATION], "", hosted=False)
-MEAN = Job("population mean", mean, "nothing", [POPULATION, GROUP, FORMAT], PICTURE)
+MEAN = Job("population mean", mean, "nothing", [POPULATION, GROUP, TEXTURE, FORMAT], PICTURE)
 WARP = Job("population warp", warp, "each", [REVERSE, POPULATION, GROUP, *PHOTO_OPTIONS], PICTURES)

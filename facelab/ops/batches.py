@@ -35,30 +35,27 @@ def batch(
     --------
     >>> counts = {path: len(faces) for path, faces in facelab.batch(facelab.detect, ["a.jpg"])}
     """
-    given: Any = [photos] if is_one_image(photos) else photos
-    if not callable(job) or not isinstance(given, Iterable):
-        raise InputError("a batch takes a function, and a folder or a list of photos")
+    if not callable(job):
+        raise InputError(f"a batch takes a function, not a {type(job).__name__}")
+    return attempts(job, photos_in(photos, tell))
 
-    def expanded(photo: Any) -> list[Any]:
+
+def photos_in(photos: PathLike | Iterable[ImageLike], tell: Tell = warn) -> Iterator[Any]:
+    """Each photo, with a folder's in its place."""
+    given: Any = [photos] if (alone := is_one_image(photos)) else photos
+    if not isinstance(given, Iterable):
+        raise InputError("expected a folder or a list of photos")
+
+    def expanded(photo: Any) -> Iterable[Any]:
         if not isinstance(photo, str | os.PathLike):
             return [photo]
         if not Path(photo).is_dir():
             return [Path(photo)]
-        inputs = gather([Path(photo)])
+        inputs = gather([Path(photo)], among_others=not alone)
         inputs.tell_unused(tell)
-        return list(inputs.photos)
+        return inputs.photos
 
-    if isinstance(photos, str | os.PathLike):
-        return attempts(job, expanded(photos))
-    return attempts(job, (one for photo in given for one in _or_itself(expanded, photo)))
-
-
-def _or_itself(expanded: Callable[[Any], list[Any]], photo: Any) -> list[Any]:
-    """An empty folder among other inputs fails when it is read, as a bad file does."""
-    try:
-        return expanded(photo)
-    except InputError:
-        return [Path(photo)]
+    return iter(expanded(photos)) if alone else (one for photo in given for one in expanded(photo))
 
 
 def attempts(

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,7 @@ from facelab.core.notices import Notice
 from facelab.core.portrait import Portrait
 from facelab.core.template import HEAD100, IBUG68, Template
 from facelab.io.files import PathLike
-from facelab.io.images import ImageLike, frame_count, name_of, read_image
+from facelab.io.images import ImageLike, frame_count, history_of, name_of, read_image
 from facelab.io.points import SUFFIXES, point_file_of, read_entry
 from facelab.models import keypoints
 from facelab.models.detection import detect
@@ -50,19 +51,19 @@ def find_portrait(
     path = source if isinstance(source, str | os.PathLike) else None
     name, image = name_of(source, name), read_image(source)
     number = None if isinstance(face, Face) else FACE.check(face)
-    notices = unused_frames(path, name) if path else ()
+    notices, history = (unused_frames(path, name), history_of(path)) if path else ((), ())
     if points is None:
-        return _predicted(image, name, face, model, head, notices)
+        found = _predicted(image, name, face, model, head, notices)
+        chosen = {"model": model or keypoints.DEFAULT_MODEL, "face": number}
+        return replace(found, history=history).after("landmarks", **chosen)
+    template, suffix, file = getattr(points, "template", None), ".json", ""
     if isinstance(points, str | os.PathLike):
-        entry = read_entry(points, size_of(image), number, image=name)
+        entry, file = read_entry(points, size_of(image), number, image=name), os.fspath(points)
         belonging.check_record(entry, points, path, size_of(image))
-        suffix = os.path.splitext(points)[1].lower()  # noqa: PTH122
-        suffix = suffix if suffix in SUFFIXES else ".json"
-        portrait = Portrait(image, entry.points, entry.template, name, suffix, notices)
-    else:
-        template = getattr(points, "template", None)
-        portrait = Portrait(image, as_points(points), template, name, notices=notices)
-    belonging.check_place(portrait, name_of(points, "") if not hasattr(points, "template") else "")
+        suffix = own if (own := Path(points).suffix.lower()) in SUFFIXES else suffix
+        points, template = entry.points, entry.template
+    portrait = Portrait(image, as_points(points), template, name, suffix, notices, history)
+    belonging.check_place(portrait, file)
     return portrait
 
 

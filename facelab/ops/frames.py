@@ -22,7 +22,7 @@ class Frames:
         moments: Sequence[Any],
         notes: list[Notice],
     ) -> None:
-        self._play, self._moments, self.notes = play, moments, notes
+        self.play, self._moments, self.notes = play, moments, notes
         self.count = len(moments)
         self._cursor: Iterator[Picture] | None = None
 
@@ -34,7 +34,7 @@ class Frames:
         return self.count
 
     def __iter__(self) -> Iterator[Picture]:
-        return self._play(self._moments)
+        yield from self.play(self._moments)
 
     def __next__(self) -> Picture:
         self._cursor = self._cursor or iter(self)
@@ -42,10 +42,10 @@ class Frames:
 
     def __getitem__(self, index: int | slice) -> Picture:
         if isinstance(index, slice):
-            return Frames(self._play, self._moments[index], self.notes)
+            return Frames(self.play, self._moments[index], self.notes)
         if not isinstance(index, Integral):
             raise InputError(f"a frame's index is a whole number, not {index!r}")
-        [frame] = self._play([self._moments[index]])
+        [frame] = self.play([self._moments[index]])
         return frame
 
     def _repr_png_(self) -> bytes:

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +26,7 @@ from facelab.io.names import composed, folded
 from facelab.io.points import point_file_of
 from facelab.ops.batches import attempts
 from facelab.ops.finding import PointsLike, find_portrait, own_point_file
+from facelab.ops.frames import Frames
 
 MOST_GROUPS = 64
 
@@ -46,10 +48,13 @@ class Member:
     groups: frozenset[str]
     weight: float
     was_portrait: bool
+    history: tuple[str, ...]
 
     def without_pixels(self) -> Portrait:
         blank = np.zeros((1, 1, 3), np.uint8)
-        return Portrait(blank, self.points, self.template, self.name, self.point_format)
+        return Portrait(
+            blank, self.points, self.template, self.name, self.point_format, (), self.history
+        )
 
     def portrait(self) -> Portrait:
         return self.without_pixels().changed(read_image(self.source))
@@ -110,6 +115,19 @@ def members_of(
         yield members
 
 
+def lasting(
+    found: AbstractContextManager[list[Member]],
+) -> tuple[list[Member], Callable[[Frames], Frames]]:
+    """The members, and a function that keeps a zip's photos for as long as frames need them."""
+    files = ExitStack()
+
+    def keep(frames: Frames) -> Frames:
+        weakref.finalize(frames.play, files.close)
+        return frames
+
+    return files.enter_context(found), keep
+
+
 def in_group(members: list[Member], group: str | None) -> list[Member]:
     chosen = [m for m in members if group is None or folded(str(group)) in map(folded, m.groups)]
     if not chosen:
@@ -130,7 +148,7 @@ def _found(
         found = find_portrait(own.source, points, model=model, name=name)
         known = (found.size, found.points, found.template, found.point_format)
         labels = frozenset(own.groups), own.weight, own.was_portrait
-        return Member(own.source, name, *known, *labels), found.notices
+        return Member(own.source, name, *known, *labels, found.history), found.notices
 
     members = []
     for name, outcome in progress(attempts(find, named), "Finding points", len(named)):

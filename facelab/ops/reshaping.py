@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, size_of
@@ -34,7 +35,7 @@ def reshaped(image: Image, source: Floats, target: Floats) -> Edit:
     window, corner = window_around(ring, size_of(image))
     start, end = (np.vstack([points, ring]) - corner for points in (source, target))
     warp, result = MeshWarp(start, end, size_of(image[window])), image.copy()
-    result[window] = warp.moved(image[window])
+    result[window] = warp.moved(image[window], cv2.INTER_CUBIC)  # Linear sampling would soften it.
     return Edit(result, target, lambda points: warp.moved_points(points - corner) + corner)
 
 

@@ -1,9 +1,7 @@
 """A photo a day as one video."""
 
 import os
-import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 
@@ -17,7 +15,7 @@ from facelab.io.images import date_taken
 from facelab.io.video import DEFAULT_MAX_SIDE
 from facelab.ops.filling import FILL, Colour
 from facelab.ops.frames import Frames
-from facelab.ops.members import Member, Photos, Points, members_of
+from facelab.ops.members import Member, Photos, Points, lasting, members_of
 from facelab.ops.morphing import timeline
 from facelab.ops.morphing.sequence import EYES, SIZE, STYLE, ZOOM, Morph
 from facelab.ops.morphing.timeline import HOLD, Moment
@@ -76,9 +74,8 @@ def timelapse(
     >>> facelab.write_video("days.mp4", facelab.timelapse(["a.jpg", "b.jpg"], frames=3))
     """
     timing = FRAMES.check(frames), hold, "linear", "once"
-    files = ExitStack()
-    found = members_of(photos, points, model=model, tell=tell, progress=progress)
-    members, dates = _by_date(files.enter_context(found), tell)
+    found, keep = lasting(members_of(photos, points, model=model, tell=tell, progress=progress))
+    members, dates = _by_date(found, tell)
     if len(members) < 2:
         raise InputError("a time-lapse needs at least two photos with a face, and there is one")
     morph = Morph(
@@ -100,8 +97,7 @@ def timelapse(
                 frame = frame.changed(captioned(frame.image, f"{date:%Y-%m-%d}"))
             yield frame if members[0].was_portrait else frame.image
 
-    weakref.finalize(play, files.close)  # A zip's photos must last as long as the frames.
-    return Frames(play, timeline.timeline(len(members), *timing), [])
+    return keep(Frames(play, timeline.timeline(len(members), *timing), []))
 
 
 def _by_date(members: list[Member], tell: Tell) -> tuple[list[Member], list[datetime | None]]:

@@ -12,8 +12,10 @@ from facelab.io.images import ImageLike, preview_png
 from facelab.models import checkpoint
 from facelab.ops.finding import FaceLike, PointsLike
 from facelab.ops.members import Groups, Photos, Points, members_of
-from facelab.population import building, charts, modes, storage, transforms
+from facelab.population import building, charts, modes, storage, tables, transforms
+from facelab.population.contrast import End
 from facelab.population.statistics import Statistics
+from facelab.population.transforms import Amount, Regions
 
 SHIPPED = {"london": "population-london.npz", "imm": "population-imm.npz"}
 POPULATION = options.Choice("population", "london", "The faces to go by.", SHIPPED, or_file=".npz")
@@ -48,6 +50,7 @@ class Population(Statistics):
         *,
         components: int = building.COMPONENTS.default,
         leave_out: Iterable[str] = (),
+        without: Sequence[str] = (),
         model: PathLike | None = None,
         tell: Tell = warn,
         progress: Progress = quietly,
@@ -64,6 +67,8 @@ class Population(Statistics):
             The most to keep of each kind.
         leave_out : list of str
             Photos' names, as `drivers` gives them.
+        without : list of str
+            Regions that the components leave out, such as "hair", "ears" and "neck".
 
         Returns
         -------
@@ -84,7 +89,14 @@ class Population(Statistics):
             tell=tell,
             progress=progress,
         ) as members:
-            return cls(**building.statistics_of(members, components, progress))
+            return cls(
+                **building.statistics_of(
+                    members,
+                    components,
+                    progress,
+                    [without] if isinstance(without, str) else without,
+                )
+            )
 
     @classmethod
     def load(cls, source: "PathLike | Population" = POPULATION.default) -> "Population":
@@ -116,6 +128,8 @@ class Population(Statistics):
     reconstruct = modes.reconstruct
     drivers = modes.drivers
     describe_drivers = modes.describe_drivers
+    score_table = tables.score_table
+    loading_table = tables.loading_table
     variance_plot = charts.variance_plot
     scatter_plot = charts.scatter_plot
 
@@ -158,39 +172,50 @@ def caricature(
 
 def transform(
     image: ImageLike,
-    source: str = transforms.SOURCE.default,
-    target: str = transforms.TARGET.default,
-    shape: float = transforms.SHAPE.default,
-    texture: float = transforms.TEXTURE.default,
+    source: End = transforms.SOURCE.default,
+    target: End = transforms.TARGET.default,
+    shape: Amount = transforms.SHAPE.default,
+    texture: Amount = transforms.TEXTURE.default,
     population: PathLike | Population = POPULATION.default,
     *,
+    colour: Amount | None = transforms.COLOUR.default,
+    region: Regions = transforms.REGION.default,
     points: PointsLike | None = None,
     face: FaceLike | None = None,
     model: PathLike | None = None,
 ) -> Picture:
-    """Shift a face along the difference of two groups (Rowland and Perrett, 1995).
+    """Shift a face along the difference of two groups or faces (Rowland and Perrett, 1995).
 
     Parameters
     ----------
     image, points, face, model
         As in `align`.
-    source, target : str
-        The groups to leave and to approach.
-    shape, texture : float
-        How much of each difference, from -5 to 5.
+    source, target : str, image, folder or list of images
+        What to leave and what to approach: one of the population's groups, a face, or the mean of
+        some faces.
+    shape, texture, colour : float or list of float
+        How much of the difference in each, from -5 to 5. `texture` is the strength of the fine
+        detail, and `colour` follows it unless it is given. Lists give a picture for each entry.
     population : str, path or Population
+    region : str or list of str
+        "face" leaves the forehead, hair and neck as they are, and "head" takes them along. Other
+        names are the template's regions, such as "eyes" or "mouth".
 
     Returns
     -------
     (H, W, 3) uint8 array, or Portrait for a Portrait
-        In the photo's own frame.
+        In the photo's own frame. For lists of amounts, `Frames` of them.
 
     Examples
     --------
     >>> smile = facelab.transform("a.jpg", "neutral", "smiling")
+    >>> len(facelab.transform("a.jpg", "female", "male", shape=[-0.5, 0.5], texture=0))
+    2
     """
-    loaded = Population.load(population)
-    return loaded.transform(image, source, target, shape, texture, points, face, model=model)
+    named = {"colour": colour, "region": region, "model": model}
+    return Population.load(population).transform(
+        image, source, target, shape, texture, points, face, **named
+    )  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=len(SHIPPED))

@@ -1,16 +1,18 @@
 """The frames in which a population compares its faces."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.errors import InputError
-from facelab.core.geometry import apply, corners, crop, scaled_size, similarity
+from facelab.core.geometry import apply, corners, crop, fit_similarity, scaled_size, similarity
 from facelab.core.parallel import lazy
 from facelab.core.template import Template
 from facelab.ops import face_region
+from facelab.ops.masking import region_mask
 from facelab.ops.reshaping import in_shape
 from facelab.warps.piecewise import warp
 
@@ -25,6 +27,7 @@ class Layout:
     photo_size: Size  # The first photo's. Unaligned photos are scaled to fill it.
     face_frame: Floats  # The map from the canvas to the frame of the "colour" components.
     face_mask: Floats  # Booleans: the pixels of that frame that they cover.
+    ignored: tuple[int, ...] = ()  # Points that the shape components leave out.
 
     @classmethod
     def around(cls, template: Template, shape: Floats, size: Size, photo_size: Size) -> "Layout":
@@ -36,6 +39,30 @@ class Layout:
         frame = similarity((low + high) / 2, ((TEXTURE_SIDE - 1) / 2,) * 2, scale)
         mask = face_region.mask(apply(frame, polygon), (TEXTURE_SIDE,) * 2, 0) > 0
         return cls(template, shape, size, photo_size, frame, mask)
+
+    def without(self, regions: Sequence[str]) -> "Layout":
+        """For components that leave those regions out."""
+        template, mask = self.template, self.face_mask.copy()
+        ignored = {index for name in regions for index in template.indices(name)}
+        # An ear's or the neck's outline runs along the jaw, which is still the face's.
+        around = {name for name in regions if not {*template.indices(name)} <= {*template.face}}
+        ignored -= {i for name in around for i in template.indices(name) if i in template.face}
+        for name in {*regions} - around:
+            mask &= (
+                region_mask(apply(self.face_frame, self.shape), template, name, size_of(mask)) < 0.5
+            )
+        if len({*template.fit} - ignored) < 3 or not mask.any():
+            raise InputError(f"without {', '.join(regions)}, too little of the face is left")
+        return replace(self, face_mask=mask, ignored=tuple(sorted(ignored)))
+
+    def aligned(self, points: Floats) -> Floats:
+        """On the canvas. The ignored points neither count nor vary."""
+        fit = [index for index in self.template.fit if index not in self.ignored]
+        return self.held(apply(fit_similarity(points[fit], self.shape[fit]), points), self.shape)
+
+    def held(self, points: Floats, places: Floats) -> Floats:
+        """With the ignored points at their `places`."""
+        return np.where(np.isin(np.arange(len(points)), self.ignored)[:, None], places, points)
 
     @property
     def unaligned_size(self) -> Size:

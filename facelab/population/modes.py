@@ -80,7 +80,12 @@ def vary(
     scores = _scores(population, amounts)
     if image is None:
         return _varied(scores, True, _mean_face(population, scores)).image
-    return population.subject(image, points, face, model).changed(partial(_varied, scores, False))
+    return population.subject(image, points, face, model).changed(
+        partial(_varied, scores, False),
+        "vary",
+        population=population.name,
+        **{space.name: own for space, own in scores},
+    )
 
 
 def animate(
@@ -118,7 +123,12 @@ def animate(
         scaled = [(space, share * own) for space, own in scores]
         if subject is None:
             return _varied(scaled, True, _mean_face(population, scores)).image
-        return subject.changed(partial(_varied, scaled, False))
+        return subject.changed(
+            partial(_varied, scaled, False),
+            "vary",
+            population=population.name,
+            **{space.name: own for space, own in scaled},
+        )
 
     return Frames.of(frame, np.sin(2 * np.pi * np.arange(frames) / frames).tolist())
 
@@ -195,7 +205,13 @@ def reconstruct(
         picture = space.rebuilt(_faceless(population, image), components).image
         return image.changed(picture) if isinstance(image, Portrait) else picture
     subject = population.subject(image, points, face, model)
-    return subject.changed(lambda sample: space.rebuilt(sample, components))
+    return subject.changed(
+        lambda sample: space.rebuilt(sample, components),
+        "reconstruct",
+        population=population.name,
+        kind=kind,
+        components=components,
+    )
 
 
 def drivers(
@@ -256,7 +272,7 @@ def _varied(scores: Scores, is_mean: bool, sample: Sample) -> Edit:
 
 def _mean_face(population: Statistics, scores: Scores) -> Sample:
     if not any(isinstance(space, ClassicSpace) for space, _ in scores):
-        return Sample(population.layout, population.whole.texture, population.whole.shape)
+        return Sample(population.layout, population.whole.picture(), population.whole.shape)
     # Those components know where the faces were in the photos, so they need the unaligned mean.
     picture = cv2.resize(population.unaligned, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
     raw = population.pcas["raw"].mean.reshape(-1, 2)[:-4]

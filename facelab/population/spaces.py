@@ -180,7 +180,7 @@ class ShapeSpace(Space):
     def rebuilt(self, sample: Sample, count: int | None) -> Edit:
         shape, all_of_it = (self._points(self.approximation(sample, n)) for n in (count, None))
         target = apply(self.layout.template.fit_onto(all_of_it, sample.points), shape)
-        return reshaped(sample.image, sample.points, target)
+        return reshaped(sample.image, sample.points, self.layout.held(target, sample.points))
 
     def _points(self, values: Floats) -> Floats:
         return values.reshape(-1, 2)[: len(self.layout.template)]
@@ -193,7 +193,7 @@ class ProcrustesSpace(ShapeSpace):
 
     @staticmethod
     def values(sample: Sample) -> Floats:
-        return apply(sample.layout.onto_canvas(sample.points), sample.points).ravel()
+        return sample.layout.aligned(sample.points).ravel()
 
     @staticmethod
     def length(layout: Layout) -> int:
@@ -209,7 +209,8 @@ class RawSpace(ShapeSpace):
     def values(sample: Sample) -> Floats:
         frame = sample.layout.photo_size
         points = apply(covering(size_of(sample.image), frame), sample.points)
-        return np.vstack([points, corners(frame)]).ravel()
+        still = apply(covering(sample.layout.size, frame), sample.layout.shape)
+        return np.vstack([sample.layout.held(points, still), corners(frame)]).ravel()
 
     @staticmethod
     def length(layout: Layout) -> int:

@@ -1,7 +1,8 @@
 """What a population holds, and how a photo is brought into its terms."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 from facelab.core import options
 from facelab.core.arrays import Floats, Image, Size
@@ -12,6 +13,7 @@ from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.io.names import folded
 from facelab.models.keypoints import model_for
+from facelab.ops.averaging import Averager
 from facelab.ops.finding import FaceLike, PointsLike, find_portrait, in_template
 from facelab.ops.reshaping import Edit
 from facelab.population.layout import Layout, Sample
@@ -26,6 +28,16 @@ class Mean:
     texture: Image  # On the population's canvas, warped to the whole population's mean shape.
     shape: Floats
     members: Floats  # Booleans: who belongs.
+    # That picture with the members' fine detail, and the detail's strength. Older files lack them.
+    detailed: Image | None = None
+    amplitudes: Floats | None = None
+
+    @classmethod
+    def of(cls, total: Averager, shape: Floats, members: Floats) -> "Mean":
+        return cls(total.plain(), shape, members, total.textured(), total.amplitudes.value)
+
+    def picture(self, with_detail: bool = True) -> Image:
+        return self.detailed if with_detail and self.detailed is not None else self.texture
 
 
 @dataclass(frozen=True)
@@ -36,10 +48,28 @@ class Subject:
     given: Portrait
     sample: Sample
 
-    def changed(self, change: Callable[[Sample], Edit]) -> Picture:
+    @classmethod
+    def of(
+        cls,
+        layout: Layout,
+        image: ImageLike,
+        points: PointsLike | None,
+        face: FaceLike | None,
+        model: PathLike | None,
+    ) -> "Subject":
+        given = portrait_for(layout.template, image, points, face, model)
+        if (own := in_template(given, layout.template, model)) is None:
+            advice = "; give its point file" if points is None else ""
+            counts = f"{len(given.template)} points, but the population has {len(layout.template)}"
+            raise InputError(f"{given.name} has {counts}{advice}")
+        return cls(image, given, Sample(layout, read_image(own), own.points))
+
+    def changed(self, change: Callable[[Sample], Edit], step: str, **settings: Any) -> Picture:
         edit, own = change(self.sample), self.given.points
         points = edit.points if len(edit.points) == len(own) else edit.move(own)
-        return picture_like(self.source, self.given.changed(edit.image, points))
+        return picture_like(
+            self.source, self.given.changed(edit.image, points).after(step, **settings)
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +83,8 @@ class Statistics:
     unaligned: Image  # The photos' plain mean, in the "classic" frame.
     names: list[str]  # The members' files; empty in a compact file.
     weighted: bool  # Whether some members weigh more in the means than others.
-    credit: str = field(default="")
+    credit: str = ""
+    name: str = "own"  # For the history of what is made with it.
 
     def __len__(self) -> int:
         return len(self.whole.members)
@@ -101,8 +132,7 @@ class Statistics:
         model: PathLike | None = None,
     ) -> Portrait:
         """With the given points, or else with this population's scheme if a model places it."""
-        head = self.template.name == HEAD100.name
-        return find_portrait(image, points, face, model or model_for(self.template), head)
+        return portrait_for(self.template, image, points, face, model)
 
     def subject(
         self,
@@ -111,9 +141,16 @@ class Statistics:
         face: FaceLike | None = None,
         model: PathLike | None = None,
     ) -> Subject:
-        given = self.portrait_of(image, points, face, model)
-        if (own := in_template(given, self.template, model)) is None:
-            advice = "; give its point file" if points is None else ""
-            counts = f"{len(given.template)} points, but the population has {len(self.template)}"
-            raise InputError(f"{given.name} has {counts}{advice}")
-        return Subject(image, given, Sample(self.layout, read_image(own), own.points))
+        return Subject.of(self.layout, image, points, face, model)
+
+
+def portrait_for(
+    template: Template,
+    image: ImageLike,
+    points: PointsLike | None = None,
+    face: FaceLike | None = None,
+    model: PathLike | None = None,
+) -> Portrait:
+    return find_portrait(
+        image, points, face, model or model_for(template), template.name == HEAD100.name
+    )

@@ -10,6 +10,7 @@ from facelab.core import options
 from facelab.core.arrays import size_of
 from facelab.core.errors import InputError
 from facelab.core.template import Template, template_for
+from facelab.core.version import __version__
 from facelab.io import archives
 from facelab.io.files import PathLike, as_path, replacing
 from facelab.population.layout import Layout
@@ -43,11 +44,17 @@ def save(population: Statistics, path: PathLike, *, compact: bool = COMPACT.defa
     header = {"format_version": FORMAT_VERSION, "groups": list(population.groups)}
     header |= {"names": [] if compact else population.names, "credit": population.credit}
     header |= {"weighted": population.weighted, "template": population.template.to_entry()}
+    header |= {"facelab": __version__, "ignored": layout.ignored}
     arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
     arrays |= {"face_frame": layout.face_frame, "face_mask": layout.face_mask}
     arrays["unaligned"] = population.unaligned
     for part in ("texture", "shape", "members"):
         arrays[part] = np.array([getattr(mean, part) for mean in means])
+    if population.whole.detailed is not None:
+        # Detail is grey, so as differences between its channels it compresses to a third.
+        detail = np.array([mean.picture() - mean.texture for mean in means]).transpose(3, 0, 1, 2)
+        arrays["detail"] = np.diff(detail, axis=0, prepend=np.uint8(0))
+        arrays["amplitudes"] = np.array([mean.amplitudes for mean in means], np.float16)
     kept = slice(COMPACT_COMPONENTS if compact else None)
     arrays["surrounds"] = population.surrounds[kept]
     for kind, pca in population.pcas.items():
@@ -81,7 +88,10 @@ def read(path: Path) -> dict[str, Any]:
             header = json.loads(str(saved["header"]))
             if (version := header["format_version"]) > FORMAT_VERSION:
                 raise InputError(f"{path}: format version {version} needs a newer facelab")
-            parts = (saved[part] for part in ("texture", "shape", "members"))
+            parts = [saved[part] for part in ("texture", "shape", "members")]
+            if "detail" in saved:  # Both sums wrap around.
+                detail = saved["detail"].cumsum(axis=0, dtype=np.uint8).transpose(1, 2, 3, 0)
+                parts += [parts[0] + detail, saved["amplitudes"].astype(np.float32)]
             whole, *groups = (Mean(*mean) for mean in zip(*parts, strict=True))
             pcas = {kind: _pca(saved, kind) for kind in SPACES}
             recorded = Template.from_entry(header["template"]) if "template" in header else None
@@ -93,7 +103,13 @@ def read(path: Path) -> dict[str, Any]:
                 saved["face_mask"],
             )
             fields = {
-                "layout": Layout(template_for(whole.shape, recorded), whole.shape, *frames),
+                "layout": Layout(
+                    template_for(whole.shape, recorded),
+                    whole.shape,
+                    *frames,
+                    tuple(header.get("ignored", ())),
+                ),
+                "name": path.stem.removeprefix("population-"),
                 "unaligned": saved["unaligned"],
                 "whole": whole,
                 "surrounds": saved["surrounds"],

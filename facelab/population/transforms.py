@@ -1,5 +1,6 @@
 """Moving a face towards a mean, away from it, or along the difference of two groups."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -7,47 +8,71 @@ import cv2
 import numpy as np
 
 from facelab.core import options
-from facelab.core.arrays import Floats, Image
+from facelab.core.arrays import Image
+from facelab.core.errors import InputError
 from facelab.core.geometry import apply
 from facelab.core.portrait import Picture, Portrait
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike
-from facelab.ops import face_region
 from facelab.ops.finding import FaceLike, PointsLike
 from facelab.ops.frames import Frames
-from facelab.ops.reshaping import Edit, in_shape, reshaped
+from facelab.ops.reshaping import Edit, in_shape
+from facelab.ops.texture import face_detail, with_face_detail
+from facelab.population.contrast import Contrast, End
 from facelab.population.layout import Sample
 from facelab.population.pose import posed_like
-from facelab.population.statistics import Mean, Statistics
-from facelab.warps.piecewise import MeshWarp, warp
+from facelab.population.shifting import moved
+from facelab.population.statistics import Statistics
+from facelab.warps.piecewise import MeshWarp
 
 MOST_AMOUNT = 5
 _AMOUNTS = (-MOST_AMOUNT, MOST_AMOUNT)
-STILL_ABOVE = 0.4  # Of the way from the brows to the hairline, the forehead doesn't move.
 
 STRENGTH = options.Number(
     "strength", 0.5, "0 is the photo, and -1 has the mean's shape.", *_AMOUNTS, slider=(-1, 2)
 )
-SOURCE = options.Option("source", "neutral", "The group to leave.", flag="--from")
-TARGET = options.Option("target", "smiling", "The group to approach.", flag="--to")
+SOURCE = options.Option("source", "neutral", "The group, photo or folder to leave.", flag="--from")
+TARGET = options.Option("target", "smiling", "The one to approach.", flag="--to")
 SHAPE = options.Number(
     "shape", 1.0, "How much of the difference in shape.", *_AMOUNTS, slider=(-2, 2)
 )
-TEXTURE = replace(SHAPE, name="texture", help="How much of the difference in texture.")
+TEXTURE = replace(SHAPE, name="texture", help="How much of the difference in fine detail.")
+COLOUR = options.Number[float | None](
+    "colour",
+    None,
+    "How much of the difference in colour; by default as texture.",
+    *_AMOUNTS,
+    slider=(-2, 2),
+)
+REGION = options.Option(
+    "region", "face", "What changes: face, head, or a region such as eyes or mouth.", many=True
+)
 STEPS = options.Whole("steps", 11, "A continuum's pictures.", 2, 1000, hosted=(2, 51))
 START = options.Number("start", 0.0, "Where a continuum starts: 0 is the photo.", -MOST_AMOUNT, 1)
 
-
-def mean(population: Statistics, group: str | None = None) -> Image:
-    """The mean face of everyone, or of a `group`."""
-    return mean_portrait(population, group).image
+Amount = float | Sequence[float]
+Regions = str | Sequence[str]
 
 
-def mean_portrait(population: Statistics, group: str | None = None) -> Portrait:
+def mean(population: Statistics, group: str | None = None, texture: bool = True) -> Image:
+    """The mean face of everyone, or of a `group`. Without `texture`, it is the plain mean."""
+    return mean_portrait(population, group, texture).image
+
+
+def mean_portrait(
+    population: Statistics, group: str | None = None, texture: bool = True
+) -> Portrait:
     """As `mean`, with its points."""
-    chosen = population.group(group)
-    picture = warp(chosen.texture, population.whole.shape, chosen.shape)
-    return Portrait(picture, chosen.shape, population.template, group or "mean")
+    chosen, warp = (
+        population.group(group),
+        MeshWarp(population.whole.shape, population.group(group).shape, population.size),
+    )
+    picture = warp.moved(chosen.picture(texture), cv2.INTER_CUBIC)
+    if texture and chosen.detailed is not None:  # The warp has softened it a little.
+        wanted = face_detail(chosen.detailed, population.whole.shape, population.template)
+        picture = with_face_detail(picture, chosen.shape, population.template, wanted)
+    mean = Portrait(picture, chosen.shape, population.template, group or "mean")
+    return mean.after("mean", population=population.name, group=group, texture=texture)
 
 
 def to_mean_shape(
@@ -74,7 +99,12 @@ def to_mean_shape(
     """
     shape, template = population.group(group).shape, population.template
     subject = population.subject(image, points, face, model)
-    return subject.changed(lambda s: in_shape(s.image, s.points, template, shape, population.size))
+    return subject.changed(
+        lambda s: in_shape(s.image, s.points, template, shape, population.size),
+        "to_mean_shape",
+        population=population.name,
+        group=group,
+    )
 
 
 def mean_in_shape_of(
@@ -87,7 +117,7 @@ def mean_in_shape_of(
     model: PathLike | None = None,
 ) -> Picture:
     """The mean warped into a face's geometry. The arguments are those of `to_mean_shape`."""
-    texture = population.group(group).texture
+    texture = population.group(group).picture()
 
     def warped(sample: Sample) -> Edit:
         matrix = sample.layout.onto_canvas(sample.points)
@@ -95,7 +125,9 @@ def mean_in_shape_of(
         picture = MeshWarp(population.whole.shape, shape, population.size).moved(texture)
         return Edit(picture, shape, partial(apply, matrix))
 
-    return population.subject(image, points, face, model).changed(warped)
+    return population.subject(image, points, face, model).changed(
+        warped, "mean_in_shape_of", population=population.name, group=group
+    )
 
 
 def caricature(
@@ -113,34 +145,40 @@ def caricature(
 
     def exaggerated(sample: Sample) -> Edit:
         own = sample.points
-        return _moved(sample, strength * (own - posed_like(norm, own, population.template)))
+        return moved(sample, strength * (own - posed_like(norm, own, population.template)))
 
-    return population.subject(image, points, face, model).changed(exaggerated)
+    return population.subject(image, points, face, model).changed(
+        exaggerated, "caricature", strength=strength, population=population.name, group=group
+    )
 
 
 def transform(
     population: Statistics,
     image: ImageLike,
-    source: str = SOURCE.default,
-    target: str = TARGET.default,
-    shape: float = SHAPE.default,
-    texture: float = TEXTURE.default,
+    source: End = SOURCE.default,
+    target: End = TARGET.default,
+    shape: Amount = SHAPE.default,
+    texture: Amount = TEXTURE.default,
     points: PointsLike | None = None,
     face: FaceLike | None = None,
     *,
+    colour: Amount | None = COLOUR.default,
+    region: Regions = REGION.default,
     model: PathLike | None = None,
 ) -> Picture:
     """As `facelab.transform`, with this population's groups."""
-    ends = population.group(source), population.group(target)
-    change = partial(_shifted, *ends, SHAPE.check(shape), TEXTURE.check(texture))
-    return population.subject(image, points, face, model).changed(change)
+    steps = amounts(shape, texture, colour)
+    contrast = Contrast.between(population, source, target, model)
+    frames = contrast.applied(contrast.subject(image, points, face, model), steps, region)
+    is_list = any(isinstance(amount, Sequence | np.ndarray) for amount in (shape, texture, colour))
+    return frames if is_list else frames[0]
 
 
 def continuum(
     population: Statistics,
     image: ImageLike,
-    source: str = SOURCE.default,
-    target: str = TARGET.default,
+    source: End = SOURCE.default,
+    target: End = TARGET.default,
     shape: float = SHAPE.default,
     texture: float = TEXTURE.default,
     points: PointsLike | None = None,
@@ -148,13 +186,15 @@ def continuum(
     steps: int = STEPS.default,
     start: float = START.default,
     *,
+    colour: float | None = COLOUR.default,
+    region: Regions = REGION.default,
     model: PathLike | None = None,
 ) -> Frames:
     """`transform` in even steps.
 
     Parameters
     ----------
-    image, source, target, shape, texture, points, face, model
+    image, source, target, shape, texture, points, face, colour, region, model
         As in `facelab.transform`. The last step has these amounts.
     steps : int
     start : float
@@ -164,43 +204,25 @@ def continuum(
     -------
     Frames
     """
-    shape, texture = SHAPE.check(shape), TEXTURE.check(texture)
-    start = options.number("start", start, -MOST_AMOUNT / max(abs(shape), abs(texture), 1), 1)
-    ends = population.group(source), population.group(target)
-    shares = np.linspace(start, 1, STEPS.check(steps)).tolist()
-    subject = population.subject(image, points, face, model)
-    return Frames.of(
-        lambda k: subject.changed(partial(_shifted, *ends, k * shape, k * texture)), shares
-    )
+    shares = np.linspace(START.check(start), 1, STEPS.check(steps))
+    contrast = Contrast.between(population, source, target, model)
+    subject = contrast.subject(image, points, face, model)
+    return contrast.applied(subject, amounts(shape, texture, colour, shares), region)
 
 
-def _shifted(start: Mean, end: Mean, shape: float, texture: float, sample: Sample) -> Edit:
-    layout = sample.layout
-    travel = (end.shape - start.shape) @ np.linalg.inv(layout.onto_canvas(sample.points))[:2, :2].T
-    edit = _moved(sample, shape * travel)
-    if not texture:
-        return edit
-    change: Floats = cv2.subtract(end.texture, start.texture, dtype=cv2.CV_32F)
-    outline = face_region.outline(layout.shape, layout.template, STILL_ABOVE)
-    change *= texture * face_region.mask(outline, layout.size, 0.2)[..., None]
-    return replace(edit, image=layout.with_added(edit.image, change, edit.points))
-
-
-def _moved(sample: Sample, travel: Floats) -> Edit:
-    """Move the face's points by `travel`, with the forehead held still."""
-    points, template = sample.points, sample.layout.template
-    moving = template.face
-    if not travel[moving].any():
-        return Edit(sample.image.copy(), points)
-    wanted, still = points.copy(), np.empty((0, 2))
-    wanted[moving] += travel[moving]
-    if template.ibug68:
-        # The row clears the brows wherever they go.
-        higher = np.where((wanted[:, 1:] < points[:, 1:]), wanted, points)
-        still = face_region.forehead(higher, template, STILL_ABOVE)[1:-1]
-    edit = reshaped(
-        sample.image, *(np.vstack([shape[moving], still]) for shape in (points, wanted))
-    )
-    moved = edit.move(points)
-    moved[moving] = wanted[moving]
-    return replace(edit, points=moved)
+def amounts(
+    shape: Amount, texture: Amount, colour: Amount | None, shares: Amount = 1.0
+) -> list[tuple[float, float, float]]:
+    """Each picture's shape, texture and colour. One number stands for as many as the lists have."""
+    given = shape, texture, texture if colour is None else colour
+    lists = [
+        [
+            option.check(one)
+            for one in (own if isinstance(own, list | tuple | np.ndarray) else [own])
+        ]
+        for option, own in zip((SHAPE, TEXTURE, COLOUR), given, strict=True)
+    ]
+    if len({len(own) for own in lists} - {1}) > 1 or not all(lists):
+        raise InputError("lists of amounts must have one length, and can't be empty")
+    rows = np.transpose(np.broadcast_arrays(*lists)) * np.reshape(shares, (-1, 1))
+    return [(SHAPE.check(s), TEXTURE.check(t), SHAPE.check(c)) for s, t, c in rows.tolist()]

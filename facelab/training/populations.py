@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats
@@ -16,29 +17,68 @@ from facelab.io.tables import read_table
 from facelab.models import checkpoint
 from facelab.ops import alignment
 from facelab.population import SHIPPED, Population, pca, pose
+from facelab.population.spaces import TextureSpace
 from facelab.training.data import labelled_faces
 from facelab.training.data.datasets import images_in
 
 PREDICTED = "The points are model-labelled, so it is for non-commercial research only"
+
+MOST_LEVERAGE = 0.3
+BLURS = {"colour": 9.0, "classic": 5.0}  # In pixels of 256: about half an eye's width.
 
 _build = partial(Population.build, components=30, tell=partial(print, file=sys.stderr))
 
 
 def build_london(root: Path, out: Path) -> None:
     genders = {row[0]: row[2] for _, row in read_table(root / "info.csv").rows if len(row) > 2}
-    photos = [*images_in(root, "neutral"), *images_in(root, "smiling")]
-    groups = [[p.parent.name, genders[p.stem.partition("_")[0]]] for p in photos]
-    credit = f"{labelled_faces.LONDON_CREDIT}. {PREDICTED}."
-    replace(_build(photos, groups=groups), credit=credit).save(
-        out / SHIPPED["london"], compact=True
-    )
+    photos = [*images_in(root, "neutral*"), *images_in(root, "smiling*")]
+    people = {photo.name: photo.stem.partition("_")[0] for photo in photos}
+    groups = [[p.parent.name.partition("_")[0], genders[people[p.name]]] for p in photos]
+    built = _build(photos, groups=groups, model="webmorph189")
+    _save(built, people, labelled_faces.LONDON_CREDIT, out / SHIPPED["london"])
 
 
 def build_imm(root: Path, out: Path) -> None:
     photos = images_in(root, ".")
+    people = {photo.name: photo.stem.partition("-")[0] for photo in photos}
     groups = ["female" if photo.stem.endswith("f") else "male" for photo in photos]
-    credit = f"{labelled_faces.IMM_CREDIT}. {PREDICTED}."
-    replace(_build(photos, groups=groups), credit=credit).save(out / SHIPPED["imm"], compact=True)
+    _save(_build(photos, groups=groups), people, labelled_faces.IMM_CREDIT, out / SHIPPED["imm"])
+
+
+def _save(population: Population, people: dict[str, str], credit: str, path: Path) -> None:
+    blurred = without_portraits(population, [people[name] for name in population.names])
+    replace(blurred, credit=f"{credit}. {PREDICTED}.").save(path, compact=True)
+
+
+def without_portraits(population: Population, people: list[str]) -> Population:
+    """Blur the eigenfaces from which a member's face could be put together.
+
+    A person's leverage is how much of what is theirs alone the components hold. The first few
+    components are shared by many. From where someone's leverage passes the limit, only broad tones
+    are kept.
+    """
+    belongs = np.array([[own == person for own in people] for person in dict.fromkeys(people)])
+    pcas, surrounds = dict(population.pcas), population.surrounds.copy()
+    for kind, sigma in BLURS.items():
+        space = population.space(kind)
+        assert isinstance(space, TextureSpace)
+        overlaps = belongs @ space.pca.scores / np.sqrt(belongs.sum(axis=1, keepdims=True))
+        leverage = (overlaps**2).cumsum(axis=1).max(axis=0) / (len(people) - 1)
+        inside = space.picture(np.ones_like(space.pca.mean))
+        components = space.pca.components.copy()
+        for number in np.flatnonzero(leverage > MOST_LEVERAGE):
+            blurs = (
+                cv2.GaussianBlur(p, (0, 0), sigma)
+                for p in (space.picture(components[number]), inside)
+            )
+            components[number] = np.divide(*(blur[inside > 0] for blur in blurs))
+            if kind == "colour":
+                surrounds[number] = cv2.GaussianBlur(
+                    surrounds[number].astype(np.float32), (0, 0), 3
+                )
+        basis, triangle = np.linalg.qr(components.T)
+        pcas[kind] = replace(space.pca, components=(basis * np.sign(triangle.diagonal())).T)
+    return replace(population, pcas=pcas, surrounds=surrounds)
 
 
 def fit_head_turns(root: Path, out: Path, command: str) -> None:

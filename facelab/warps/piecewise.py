@@ -56,9 +56,9 @@ class MeshWarp(Warp):
         )
         return first, second
 
-    def moved(self, image: Image) -> Image:
+    def moved(self, image: Image, interpolation: int = cv2.INTER_LINEAR) -> Image:
         bands = self._bands(self.mesh.vertices[1], self.mesh.vertices[0])
-        return np.concatenate([sample(image, places) for _, places in bands])
+        return np.concatenate([sample(image, places, None, interpolation) for _, places in bands])
 
     def moved_points(self, points: Floats) -> Floats:
         start, end = self.mesh.vertices[:, self.mesh.triangles]  # (T, 3, 2) each

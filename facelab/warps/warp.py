@@ -30,9 +30,9 @@ class Warp(ABC):
     def moved_points(self, points: Floats) -> Floats:
         """Where other points of the start lie at the end."""
 
-    def moved(self, image: Image) -> Image:
+    def moved(self, image: Image, interpolation: int = cv2.INTER_LINEAR) -> Image:
         """A picture of the start, in the shape of the end."""
-        return sample(image, self.places(1)[0])
+        return sample(image, self.places(1)[0], None, interpolation)
 
     def dissolve(self, first: Image, second: Image) -> Dissolve:
         def frame(shape: float, colour: float) -> Image:
@@ -42,5 +42,7 @@ class Warp(ABC):
         return frame
 
 
-def sample(image: Image, places: Floats, out: Image | None = None) -> Image:
-    return cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
+def sample(
+    image: Image, places: Floats, out: Image | None = None, interpolation: int = cv2.INTER_LINEAR
+) -> Image:
+    return cv2.remap(image, places[0], places[1], interpolation, out, cv2.BORDER_REPLICATE)

@@ -19,12 +19,12 @@ from facelab.core.template import Template, shipped, template_for
 from facelab.io.files import PathLike, as_path, read_text, write_text
 from facelab.io.images import to_stored_pixels
 from facelab.io.names import shared_ending
-from facelab.io.points import dlib_xml, painted, tables, text
+from facelab.io.points import dlib_xml, painted, tables, text, tps
 from facelab.io.points.entry import Entry
 from facelab.io.tables import read_table
 
 ONE_FACE_SUFFIXES = (".pts", ".asf", ".tem")
-SUFFIXES = (*ONE_FACE_SUFFIXES, ".xml", ".json", ".csv")
+SUFFIXES = (*ONE_FACE_SUFFIXES, ".xml", ".json", ".csv", ".tps")
 TEMPLATE_SUFFIX = ".template.json"
 
 
@@ -36,9 +36,9 @@ def read_points(
     Parameters
     ----------
     path : path
-        Ends in .pts, .asf, .tem, .xml, .json or .csv, or is a picture.
+        Ends in .pts, .asf, .tem, .xml, .json, .csv or .tps, or is a picture.
     size : (width, height), optional
-        The image's. `.asf` needs it.
+        The image's. `.asf` needs it, and so does another program's `.tps`.
     face : int, optional
         Which of several faces, from 0 in the file's order. By default the largest.
     image : path, optional
@@ -111,7 +111,7 @@ def write_points(
     Parameters
     ----------
     path : path
-        Ends in .pts, .asf, .tem, .xml, .json or .csv.
+        Ends in .pts, .asf, .tem, .xml, .json, .csv or .tps.
     points : (N, 2) array, Face or Portrait
         0-based `(x, y)` in the upright photo.
     size : (width, height), optional
@@ -140,6 +140,7 @@ def write_points(
         ".tem": lambda: text.format_tem(shape, scheme),
         ".xml": lambda: _format_xml(Path(path), name, shape),
         ".json": lambda: tables.format_json(Entry(shape, name if image else "", size, told)),
+        ".tps": lambda: tps.format_tps([Entry(shape, name, size)]),
         ".csv": lambda: tables.format_csv(shape),
     }
     write_text(path, content := formats[suffix]())
@@ -209,6 +210,7 @@ def _entries(path: PathLike, suffix: str, size: Size | None) -> list[Entry]:
         ".tem": lambda content: [text.parse_tem(content)],
         ".json": tables.parse_json,
         ".csv": tables.parse_csv,
+        ".tps": lambda content: tps.parse_tps(content, size),
     }
     content = read_table(path) if suffix == ".csv" else read_text(path)
     try:
@@ -221,7 +223,9 @@ def _matching(path: PathLike, names: list[str], image: PathLike | None) -> str:
     """The listed name that shares the longest ending with the image's path."""
     if image is None:
         raise InputError(f"{path}: it lists {len(names)} images; say which with image=")
-    shared = {name: shared_ending(name, Path(image).absolute()) for name in names}
+    # A TPS file's IDs have no suffix.
+    paths = (whole := Path(image).absolute(), whole.with_suffix(""))
+    shared = {name: max(shared_ending(name, path) for path in paths) for name in names}
     best, runner_up = sorted(names, key=shared.__getitem__, reverse=True)[:2]
     if shared[best] == shared[runner_up]:
         problem = "more than once" if shared[best] else "nowhere"

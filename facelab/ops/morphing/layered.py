@@ -18,6 +18,7 @@ from facelab.core.geometry import mixed, scaled_size, spread
 from facelab.core.parallel import in_order
 from facelab.ops import face_region, texture
 from facelab.ops.filling import push_pull
+from facelab.ops.lips import has_lips
 from facelab.ops.morphing.layers import FAR, Layers, iris_centres, signed_distance
 from facelab.ops.morphing.mouth import Mouth
 from facelab.ops.morphing.transition import End, Transition
@@ -48,7 +49,7 @@ class Layered(Transition):
         self._refine()
 
         shapes, self.mouth = [end.points - self.corner for end in self.ends], None
-        if self._has_lips:
+        if has_lips(self.template):
             self.mouth = Mouth([own.photo for own in self.layers], shapes, self.template, meshed)
         self.bands = Bands(self.warp.cells, self.cell)
         self.detail_box = texture.detail_box(min(face, 110 * self.cell))  # Within a band's margin.
@@ -163,7 +164,7 @@ class Layered(Transition):
     def _followed_points(self) -> tuple[Floats, Floats]:
         """The mouth's own mesh moves the lips' inner edges. Irises are lined up too."""
         followed = self.meshed.copy()
-        if self._has_lips:
+        if has_lips(self.template):
             outer = self.template.regions["mouth"][0]
             followed[[n for n in self.template.indices("inner_mouth") if n not in outer]] = False
         irises = [iris_centres(end) for end in self.ends]
@@ -245,12 +246,6 @@ class Layered(Transition):
             for picture, amount in zip(pictures, (0, 1, 0.5), strict=True)
         )
         return float(np.clip((first + second + 1e-3) / (2 * midway + 1e-3), 1, 1.5))
-
-    @property
-    def _has_lips(self) -> bool:
-        return (
-            bool(self.template.ibug68) and {"mouth", "inner_mouth"} <= self.template.regions.keys()
-        )
 
     @cached_property
     def _settling(self) -> float:

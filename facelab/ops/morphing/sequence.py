@@ -23,6 +23,7 @@ from facelab.ops import face_region
 from facelab.ops.filling import FILL, Colour, as_colour, coverage, on_canvas
 from facelab.ops.finding import FaceLike, PointsLike
 from facelab.ops.frames import Frames
+from facelab.ops.masking import Plain
 from facelab.ops.morphing import backdrops, canvas
 from facelab.ops.morphing.layered import Layered
 from facelab.ops.morphing.sources import read_sources, turn_notices
@@ -138,12 +139,10 @@ class Morph:
         zoom, eyes = ZOOM.check(zoom), EYES.check(eyes)
         self._fill = None if fill is None else as_colour("fill", fill)
         self._host = backdrops.HOSTS.get(background) if isinstance(background, str) else None
-        self._backdrop: backdrops.Plain | backdrops.Host | None = None
+        self._backdrop: Plain | backdrops.Host | None = None
         if self._host is None and (background is not None or show == "person"):
             hosts = f", or one of {', '.join(map(repr, backdrops.HOSTS))}"
-            self._backdrop = backdrops.Plain.named(
-                "white" if background is None else background, hosts
-            )
+            self._backdrop = Plain.named("white" if background is None else background, hosts)
         if self._host is not None and show == "person":
             raise InputError("the person alone goes on a colour, or on 'transparent'")
         self._as_portraits = any(isinstance(photo, Portrait) for photo in photos)
@@ -161,7 +160,18 @@ class Morph:
             options.whole_number("a point's index", n, 0, len(template) - 1) for n in without
         )
         self.template = template.without(left_out)
+        look = {
+            "style": style,
+            "align": align,
+            "background": background,
+            "zoom": zoom,
+            "eyes": eyes,
+        }
+        look |= {"show": background and show, "match_colour": match_colour, "fill": fill}
         self._model = replace(found[0], template=self.template, name="morph", notices=())
+        self._model = self._model.after(
+            "morph", photos=len(found), mirror=list(mirror) or None, **look
+        )
         if background is not None and len(face_region.outline(found[0].points, template)) < 3:
             raise InputError("the face alone needs at least three points around it")
         self._matrices, self.size = self._framed(size, max_side, align)
@@ -314,9 +324,10 @@ class Morph:
     def _mix(self, way: Transition, shape: float, colour: float) -> Portrait:
         points = way.points(shape)
         if self._backdrop is None:
-            return self._portrait(way.frame(shape, colour), points)
-        picture, opacity = way.cut_out(self._show, shape, colour)
-        return self._portrait(self._backdrop.behind(picture, opacity, points), points)
+            picture = way.frame(shape, colour)
+        else:
+            picture = self._backdrop.behind(*way.cut_out(self._show, shape, colour), points)
+        return self._portrait(picture, points).after("mix", shape=shape, colour=colour)
 
     def play(self, moments: Sequence[Moment]) -> Iterator[Portrait]:
         """The frames at those moments of a timeline."""

@@ -18,7 +18,7 @@ from facelab.io.images import ImageLike, name_of, read_image, rereadable
 from facelab.models.segmentation.masks import MASKS, Segmentation
 from facelab.ops import face_region
 from facelab.ops.finding import FaceLike, PointsLike, find_portrait
-from facelab.ops.mirroring import mirrored
+from facelab.ops.mirroring import mirror as mirrored
 from facelab.ops.segmenting import person_of
 
 KEPT_DECODED = 4  # Of a longer sequence, each photo is read again when its turn comes.
