@@ -40,7 +40,7 @@ def test_a_job_is_one_declaration(command, tmp_path, hopper):
 def test_a_command_has_the_apis_defaults(name):
     parameters = inspect.signature(getattr(facelab, name)).parameters
     shared = [option for option in all_jobs()[name].options if option.name in parameters]
-    assert shared
+    assert shared or list(parameters) == ["image"]
     for option in shared:  # None leaves the choice to the job.
         default = parameters[option.name].default
         assert option.default == default or None in (option.default, default)

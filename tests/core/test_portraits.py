@@ -136,7 +136,7 @@ def test_a_wrong_type_is_an_input_error(hopper, wrong):
         lambda: facelab.write_video("a.mp4", wrong),
         lambda: facelab.read_points(wrong),
         lambda: facelab.write_points("a.pts", wrong),
-        lambda: facelab.align(hopper, wrong),
+        lambda: facelab.align(hopper, by=wrong),
         lambda: facelab.morph(wrong),
         lambda: facelab.contact_strip(wrong),
         lambda: facelab.caricature(hopper, population=wrong),

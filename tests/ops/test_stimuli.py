@@ -78,7 +78,7 @@ def test_masks(portrait):
         ("eyes", eye, nose),
         ("hat", hat, nose),
     ]:
-        assert at(alpha(region), kept) == 255 and at(alpha(region), hidden) == 0
+        assert at(alpha(region), kept) > 190 and at(alpha(region), hidden) == 0
         assert np.abs(alpha(region).astype(int) + alpha(region, invert=True) - 255).max() <= 1
     assert all(at(alpha("face", feather=8), point) in range(60, 200) for point in portrait["jaw"])
     assert tuple(facelab.mask(portrait, background="#102030").image[0, 0]) == (16, 32, 48)

@@ -69,7 +69,12 @@ def test_shape_colour_and_texture_are_apart(people):
         np.linalg.norm(lab(one, "nose") - lab(own, "nose")) for one in (shape, colour, texture)
     ]
     assert changes[1] > 3 * max(changes[0], changes[2])
-    assert detail(texture) > 1.15 * detail(own) > 1.05 * detail(colour)
+    x, y = own.points[175].astype(int)  # He has stubble on his chin.
+    chins = [
+        cv2.Laplacian(one.image[y - 15 : y + 5, x - 25 : x + 25, 1], cv2.CV_32F).std()
+        for one in (own, colour, texture)
+    ]
+    assert chins[2] > 1.5 * max(chins[:2])
 
 
 def test_a_region_changes_alone_and_the_head_follows_if_asked(people):

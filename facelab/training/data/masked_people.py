@@ -24,6 +24,7 @@ UNKNOWN, BODY = 255, 254
 BODY_PARTS = [PARTS.index(part) for part in ("hair", "hat", "jewellery", "neck", "clothes")]
 HEAD_SIDE, WIDE_SIDE = 256, 640  # Pictures are kept in memory, at most this large.
 ORIGINAL_TEST_EVERY = 10
+FACE_REACH, HAIR_REACH = 0.85, 1.7  # In face sizes. Beyond both, a person counts as clothes.
 # CelebAMask-HQ's ids from 1: its name for each, and ours.
 _IDS = {
     "skin": "skin", "nose": "nose", "eye_g": "glasses", "l_eye": "eyes", "r_eye": "eyes",
@@ -92,6 +93,11 @@ def _wide_shot(labelled: LabelledPerson) -> MaskedPerson:
     whole = read_image(labelled.photo)
     image, person = shrunk(whole, WIDE_SIDE), shrunk(read_image(labelled.mask), WIDE_SIDE)[..., 0]
     box = apply(resizing(size_of(whole), size_of(image)), labelled.box.reshape(2, 2)).ravel()
-    parts = np.where(person > 127, BODY, UNKNOWN).astype(np.uint8)
-    cv2.circle(parts, centres(box).astype(int).tolist(), round(0.85 * face_size(box)), UNKNOWN, -1)
+    parts, centre = (
+        np.full(person.shape, PARTS.index("clothes"), np.uint8),
+        centres(box).astype(int),
+    )
+    for reach, label in ((HAIR_REACH, BODY), (FACE_REACH, UNKNOWN)):
+        cv2.circle(parts, centre.tolist(), round(reach * face_size(box)), label, -1)
+    parts[person <= 127] = UNKNOWN
     return MaskedPerson(labelled.photo.stem, image, person.copy(), parts, box, wide=True)
