@@ -2,6 +2,7 @@
 
 import statistics
 from functools import partial
+from itertools import product
 
 import cv2
 import numpy as np
@@ -40,12 +41,12 @@ def points_of(photo: Image) -> Floats:
     return np.asarray(facelab.landmarks(photo)[0].points)
 
 
-def frame_times(side: int) -> tuple[float, float]:
+def frame_times(side: int, style: str) -> tuple[float, float]:
     """Seconds a frame of a sequence, for ours and for the recipe, timed in turns."""
     photos = list(facelab.morph([ASTRONAUT, HOPPER], 2, (side, side)))
     shapes = [points_of(photo) for photo in photos]
     mesh = build_mesh(shapes[0], shapes[1], (side, side))
-    morph = facelab.Morph(photos, points=shapes, align=False)
+    morph = facelab.Morph(photos, points=shapes, align=False, style=style)
 
     def ours() -> None:
         for _ in morph.frames(FRAMES + 2):  # The two ends are copies, and don't count.
@@ -55,3 +56,21 @@ def frame_times(side: int) -> tuple[float, float]:
     rounds = [(median_seconds(ours, 1) / FRAMES, median_seconds(usual, 3)) for _ in range(3)]
     mine, theirs = map(statistics.median, zip(*rounds, strict=True))
     return mine, theirs
+
+
+def first_frame_seconds(side: int) -> float:
+    """From two decoded photos to a midway face, with the models loaded."""
+    photos = [facelab.read_image(photo) for photo in (ASTRONAUT, HOPPER)]
+    return median_seconds(lambda: facelab.Morph(photos, (side, side)).midway(), 5)
+
+
+def report() -> None:
+    for side, style in product((1024, 3240), ("layered", "classic")):
+        mine, theirs = frame_times(side, style)
+        times = f"{1e3 * mine:6.1f} ms   per-triangle recipe {1e3 * theirs:6.1f} ms"
+        print(f"{style} morph frame, {side}×{side}  {times}{theirs / mine:6.1f}×")
+    print(f"first frame, 1024×1024  {first_frame_seconds(1024):.2f} s")
+
+
+if __name__ == "__main__":
+    report()

@@ -62,7 +62,8 @@ def measure(pairs: list[tuple[Path, Path]], style: str, peers_python: str) -> No
         axis=(1, 2)
     )
     print(
-        f"{style}: ghost {np.median(ghosts):.1%}, teeth {np.median(tooth_misses):.1f} in {len(tooth_misses)} pairs, "
+        f"{style}: ghost {np.median(ghosts):.1%}, "
+        f"teeth {np.median(tooth_misses):.1f} in {len(tooth_misses)} pairs, "
         f"detail {np.median(details):.2f} ({min(details):.2f} to {max(details):.2f})"
     )
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from morph_frame import frame_times
 from timing import median_seconds
 
 import facelab
@@ -81,9 +80,6 @@ def compare_times(peers: Peers, data: Path) -> None:
     medians = {name: statistics.median(seconds) for name, seconds in times.items()}
     medians["YuNet, estimated"] = YUNET_OVER_DLIB * medians["dlib points"]
     rows = [(name, medians[name], peer, medians[peer]) for name, (_, peer) in ours.items()]
-    for side in (1024, 3240):
-        frame, recipe = frame_times(side)
-        rows.append((f"morph frame, {side}×{side}", frame, "per-triangle recipe", recipe))
     for name, mine, peer, theirs in rows:
         print(
             f"{name:34}{1e3 * mine:6.1f} ms   {peer:22}{1e3 * theirs:6.1f} ms{theirs / mine:6.1f}×"

@@ -87,7 +87,7 @@ def test_the_docstrings_examples_hold(tmp_path, monkeypatch):
     runner = doctest.DocTestRunner()
     for name in facelab.__all__:
         for example in doctest.DocTestFinder().find(
-            getattr(facelab, name), globs={"facelab": facelab}
+            getattr(facelab, name), name, globs={"facelab": facelab}
         ):
             runner.run(example)
     assert runner.failures == 0 and runner.tries > 25

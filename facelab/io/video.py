@@ -13,6 +13,7 @@ from facelab.core import limits, options
 from facelab.core.arrays import Image, Size, size_of
 from facelab.core.errors import InputError, OutputError
 from facelab.core.parallel import in_order
+from facelab.core.portrait import Picture, Portrait
 from facelab.io.files import PathLike, as_path, move_over, replacing
 from facelab.io.images import ImageLike, encode_image, with_alpha_kept
 from facelab.io.mp4 import write_mp4
@@ -94,11 +95,11 @@ def write_frames(folder: PathLike, frames: Iterable[ImageLike]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".facelab-") as scratch:
 
-            def write(numbered: tuple[int, Image]) -> None:
+            def write(numbered: tuple[int, Picture]) -> None:
                 path = Path(scratch, f"frame_{numbered[0]:04}.png")
                 path.write_bytes(encode_image(path, numbered[1]))
 
-            list(in_order(write, enumerate(_of_one_size(frames), 1)))
+            list(in_order(write, enumerate(_checked_frames(frames), 1)))
             for old in frames_in(folder):
                 if not Path(scratch, old.name).exists():
                     old.unlink()
@@ -113,13 +114,19 @@ def frames_in(folder: Path) -> list[Path]:
 
 
 def _of_one_size(frames: Iterable[ImageLike]) -> Iterator[Image]:
+    return map(with_alpha_kept, _checked_frames(frames))
+
+
+def _checked_frames(frames: Iterable[ImageLike]) -> Iterator[Picture]:
+    """A Portrait stays one, so that its history can be written."""
     if not isinstance(frames, Iterable) or isinstance(frames, str | bytes):
         raise InputError(f"frames must be a list or an iterator, not a {type(frames).__name__}")
     shape = None
-    for image in map(with_alpha_kept, frames):
+    for frame in frames:
+        image = with_alpha_kept(frame)
         if image.shape != (shape := shape or image.shape):
             raise InputError(f"every frame must be {shape[1]}×{shape[0]}, as the first is")
-        yield image
+        yield frame if isinstance(frame, Portrait) else image
     if shape is None:
         raise InputError("a video needs at least one frame")
 

@@ -108,7 +108,7 @@ def _onto_canvas(
         )
         return _least_squares(own, places)
     if by == "eyes" or anchors is not None:
-        own, places = _two(points, template, anchors), None
+        own = _two(points, template, anchors)
         if is_face:
             places = _two(*_shape_of(target), anchors)
         elif anchors is None:

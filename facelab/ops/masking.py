@@ -110,7 +110,7 @@ def mask(
 
 def mask_of(portrait: Portrait, regions: str | Sequence[str], by: str = BY.default) -> Floats:
     """How much of each pixel is in any of the regions, as float32."""
-    names = list(regions) if isinstance(regions, list | tuple) else [regions]
+    names: list[Any] = list(regions) if isinstance(regions, list | tuple) else [regions]
     template, total = portrait.template, np.zeros(portrait.size[::-1], np.float32)
     outlined = [OVAL, "face", *(name for name in template.regions if name != "hair")]
     if unknown := [name for name in names or [""] if name not in (*outlined, *MASKS)]:

@@ -55,4 +55,4 @@ def face_of(portrait: Portrait) -> Face | None:
 
 
 def person_of(portrait: Portrait) -> Segmentation | None:
-    return (face := face_of(portrait)) and segment(portrait, face)
+    return segment(portrait, face) if (face := face_of(portrait)) else None

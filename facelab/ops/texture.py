@@ -85,7 +85,9 @@ class Spectrum:
 
     @classmethod
     def of(cls, image: Floats, span: float) -> "Spectrum":
-        levels = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32, copy=False)]
+        levels: list[Floats] = [
+            cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32, copy=False)
+        ]
         for octave in range(OCTAVES):  # Each blur adds to the one before.
             sigma = max(0.6, DETAIL_SIGMA * span) * (
                 np.sqrt(3) * 2 ** (octave - 1) if octave else 1

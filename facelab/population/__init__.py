@@ -212,10 +212,18 @@ def transform(
     >>> len(facelab.transform("a.jpg", "female", "male", shape=[-0.5, 0.5], texture=0))
     2
     """
-    named = {"colour": colour, "region": region, "model": model}
     return Population.load(population).transform(
-        image, source, target, shape, texture, points, face, **named
-    )  # type: ignore[arg-type]
+        image,
+        source,
+        target,
+        shape,
+        texture,
+        points,
+        face,
+        colour=colour,
+        region=region,
+        model=model,
+    )
 
 
 @lru_cache(maxsize=len(SHIPPED))

@@ -48,17 +48,18 @@ class Contrast:
         tell: Tell = warn,
     ) -> "Contrast":
         """Where neither end is a group, the faces keep their own template and resolution."""
-        ends, model = (source, target), model or model_for(population.template)
+        ends: tuple[Any, Any] = source, target
+        model = model or model_for(population.template)
         means = {
             n: population.group(end) for n, end in enumerate(ends) if _is_group(end, population)
-        }  # type: ignore[arg-type]
+        }
         settings = {"source": name_of(source, "faces"), "target": name_of(target, "faces")}
         settings |= {"population": population.name} if means else {}
         with ExitStack() as stack:
             sets = {
                 n: stack.enter_context(
                     members_of([end] if is_one_image(end) else end, points, model=model, tell=tell)
-                )  # type: ignore[arg-type]
+                )
                 for n, end in enumerate(ends)
                 if n not in means
             }
@@ -84,7 +85,7 @@ class Contrast:
         region: str | Sequence[str],
     ) -> Frames:
         """A picture for each step's amounts of shape, texture and colour."""
-        regions = list(region) if isinstance(region, list | tuple) else [region]
+        regions: list[Any] = list(region) if isinstance(region, list | tuple) else [region]
         known = ["face", "head", *self.layout.template.regions]
         if unknown := [name for name in regions or [""] if name not in known]:
             raise InputError(

@@ -18,9 +18,11 @@ from facelab.population.pca import Pca
 from facelab.population.spaces import SPACES, TextureSpace
 from facelab.population.statistics import Mean, Statistics
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COMPACT_COMPONENTS = 30
 COMPACT_SCORES = 2  # Enough for the scatter plot.
+
+_STEPPED = ("texture", "surrounds", "colour_components")
 
 COMPACT = options.Flag(
     "compact", False, "Keep only 30 components, and no names. It still shows its members' faces."
@@ -75,6 +77,9 @@ def save(population: Statistics, path: PathLike, *, compact: bool = COMPACT.defa
             "scores": scores,
         }
         arrays |= {f"{kind}_{name}": value for name, value in stored.items()}
+    if compact:  # Differences between neighbouring pixels compress far better than pixels.
+        for name in _STEPPED:
+            arrays[f"{name}_steps"] = _steps(arrays.pop(name))
     write = np.savez_compressed if compact else np.savez
     with replacing(path) as scratch, scratch.open("wb") as file:
         write(file, allow_pickle=False, **arrays)
@@ -88,7 +93,7 @@ def read(path: Path) -> dict[str, Any]:
             header = json.loads(str(saved["header"]))
             if (version := header["format_version"]) > FORMAT_VERSION:
                 raise InputError(f"{path}: format version {version} needs a newer facelab")
-            parts = [saved[part] for part in ("texture", "shape", "members")]
+            parts = [_array(saved, part) for part in ("texture", "shape", "members")]
             if "detail" in saved:  # Both sums wrap around.
                 detail = saved["detail"].cumsum(axis=0, dtype=np.uint8).transpose(1, 2, 3, 0)
                 parts += [parts[0] + detail, saved["amplitudes"].astype(np.float32)]
@@ -112,7 +117,7 @@ def read(path: Path) -> dict[str, Any]:
                 "name": path.stem.removeprefix("population-"),
                 "unaligned": saved["unaligned"],
                 "whole": whole,
-                "surrounds": saved["surrounds"],
+                "surrounds": _array(saved, "surrounds"),
                 "groups": dict(zip(map(str, header["groups"]), groups, strict=True)),
                 "pcas": pcas,
                 "names": [str(name) for name in header["names"]],
@@ -128,8 +133,21 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {cause}") from error
 
 
+def _steps(levels: Any) -> Any:
+    """Each 8-bit pixel less the one before it, wrapping around."""
+    pixels = levels.reshape(-1, 3)
+    return np.diff(pixels, axis=0, prepend=levels.dtype.type(0)).reshape(levels.shape)
+
+
+def _array(saved: Any, name: str) -> Any:
+    if name in saved:
+        return saved[name]
+    steps = saved[f"{name}_steps"]
+    return steps.reshape(-1, 3).cumsum(axis=0, dtype=steps.dtype).reshape(steps.shape)
+
+
 def _pca(saved: Any, kind: str) -> Pca:
-    mean, components = saved[f"{kind}_mean"], saved[f"{kind}_components"]
+    mean, components = saved[f"{kind}_mean"], _array(saved, f"{kind}_components")
     components = components.astype(mean.dtype)
     components /= np.sqrt(np.einsum("ij,ij->i", components, components))[:, None]
     total = float(saved[f"{kind}_total_variance"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -204,7 +205,7 @@ def continuum(
     -------
     Frames
     """
-    shares = np.linspace(START.check(start), 1, STEPS.check(steps))
+    shares = np.linspace(START.check(start), 1, STEPS.check(steps)).tolist()
     contrast = Contrast.between(population, source, target, model)
     subject = contrast.subject(image, points, face, model)
     return contrast.applied(subject, amounts(shape, texture, colour, shares), region)
@@ -214,13 +215,11 @@ def amounts(
     shape: Amount, texture: Amount, colour: Amount | None, shares: Amount = 1.0
 ) -> list[tuple[float, float, float]]:
     """Each picture's shape, texture and colour. One number stands for as many as the lists have."""
-    given = shape, texture, texture if colour is None else colour
+    given: tuple[Any, ...] = shape, texture, texture if colour is None else colour
+    checks = SHAPE.check, TEXTURE.check, COLOUR.check
     lists = [
-        [
-            option.check(one)
-            for one in (own if isinstance(own, list | tuple | np.ndarray) else [own])
-        ]
-        for option, own in zip((SHAPE, TEXTURE, COLOUR), given, strict=True)
+        [check(one) for one in (own if isinstance(own, list | tuple | np.ndarray) else [own])]
+        for check, own in zip(checks, given, strict=True)
     ]
     if len({len(own) for own in lists} - {1}) > 1 or not all(lists):
         raise InputError("lists of amounts must have one length, and can't be empty")

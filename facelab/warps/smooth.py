@@ -48,7 +48,8 @@ class SmoothWarp(Warp):
 
     def halfway_places(self, amount: float) -> Floats:
         """Where each cell of the shape at `amount` lies in the halfway shape."""
-        places, share = self.grid, 2 * amount - 1
+        places: Floats = self.grid
+        share = 2 * amount - 1
         for step in range(INVERSION_STEPS if share else 0):
             wanted = cv2.scaleAdd(on_grid(self.field, places), -share, self.grid)
             # Full steps would overshoot where the warp stretches much.
@@ -72,7 +73,7 @@ class SmoothWarp(Warp):
 
 def on_grid(values: Floats, places: Floats) -> Floats:
     """Beyond the edge comes a mirror image, which leaves no streaks."""
-    return cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    return cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def _spline(points: Floats, values: Floats, cells: Size) -> Floats:

@@ -78,3 +78,27 @@ def tiny_scenes(tmp_path_factory, astronaut):
     facelab.write_image(root / "test_scenes/test_jpg/a.jpg", photo)
     (root / "test_scenes/ground_truth_bboxes.txt").write_text("a.jpg 83 24 142 96\n")
     return root, root
+
+
+@pytest.fixture(scope="session")
+def tiny_studio(tmp_path_factory, portraits):
+    """A folder laid out as London's is. Its `neutral` part is laid out as 3DSK's."""
+    root = tmp_path_factory.mktemp("studio")
+    for number, (photo, _) in enumerate(portraits):
+        points = facelab.landmarks(photo, "webmorph189")[0].points
+        save(root / f"neutral/{number:03}_03.jpg", photo, points, ".tem")
+        facelab.write_image(root / f"smiling/{number:03}_08.jpg", photo)
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny_celebamask(tmp_path_factory, portraits):
+    """Each face is skin (id 1), inside a disc of hair (id 13)."""
+    root = tmp_path_factory.mktemp("celebamask")
+    for number, (photo, points) in enumerate(portraits):
+        ids = cv2.circle(np.zeros((240, 320), np.uint8), (160, 115), 70, 13, -1)
+        cv2.fillConvexPoly(ids, cv2.convexHull(points.astype(np.int32)), 1)
+        path = root / ("train" if number < 6 else "test") / f"{number}.jpg"
+        facelab.write_image(path, photo[:, 40:280])
+        cv2.imwrite(str(path.with_suffix(".png")), ids[:, 40:280])
+    return root

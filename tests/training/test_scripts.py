@@ -78,6 +78,35 @@ def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(
     assert np.abs(ours - shipped).mean() < 1.5
 
 
+def test_the_189_points_start_from_the_68_and_export(command, tmp_path, tiny_studio, tiny_300w):
+    folders = [tiny_studio, tiny_studio / "neutral", tiny_300w]
+    options = ["--out", tmp_path, "--batch-size", "8", "--epochs", "0.3", "--device", "cpu"]
+    subprocess.run(command("webmorph", *folders, *options), check=True)
+    photo = tiny_studio / "neutral/004_03.jpg"  # The fifth person, who is kept out of the fit.
+    [face] = facelab.landmarks(photo, tmp_path / "landmarks-webmorph189.onnx")
+    labels = facelab.read_points(photo.with_suffix(".tem"))
+    misses = np.linalg.norm(face.points - labels, axis=1)[:109]
+    assert misses.mean() < 0.08 * np.linalg.norm(labels[0] - labels[1])
+
+
+def test_segmentation_learns_from_heads_and_kept_labels_of_wide_shots(
+    command, tmp_path, tiny_celebamask, tiny_scenes, tiny_studio
+):
+    person = np.zeros((256, 256), np.uint8)
+    person[15:, 40:190] = 255
+    for number in range(8):  # With these in place, the teacher isn't needed.
+        facelab.write_image(tmp_path / f"person-labels/{number}-0.png", person)
+        facelab.write_image(tmp_path / f"person-labels/{number:03}_08-0.png", person[:1, :1])
+    folders = [tiny_celebamask, tiny_scenes[0], tiny_studio, tiny_scenes[1]]
+    options = ["--out", tmp_path, *QUICK, "--epochs", "5", "--validation", "0.2"]
+    subprocess.run(command("segmentation", *folders, *options), check=True)
+    record = checkpoint.read_record(tmp_path / "segmentation.onnx")
+    losses = [point["loss"] for point in record["curves"]]
+    assert np.mean(losses[-3:]) < 0.9 * np.mean(losses[:3])
+    assert "model-labelled" in " ".join(record["data"]["credit"])
+    assert "Worst" in (tmp_path / "segmentation.html").read_text()
+
+
 def test_a_model_of_ones_own_points_loads_by_its_path(command, tmp_path, five_points, portraits):
     options = ["--out", tmp_path, *QUICK, "--epochs", "90", "--rate", "0.005"]
     subprocess.run(command("landmarks", five_points, *options), check=True)

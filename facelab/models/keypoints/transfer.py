@@ -83,5 +83,5 @@ class Transfer:
         weights = (squares + (0.02 * spread(self.guide_shape)) ** 2) ** -1.5
         for line, followed in _FOLLOWED.items():
             others = np.delete(np.arange(len(IBUG68)), list(followed))
-            weights[np.ix_(self.framing.template.indices(line), others)] = 0
+            weights[np.ix_(np.array(self.framing.template.indices(line)), others)] = 0
         return weights / weights.sum(axis=1, keepdims=True)

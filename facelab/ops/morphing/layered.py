@@ -178,10 +178,10 @@ class Layered(Transition):
     def _refine(self) -> None:
         unit, warp = self.unit, self.warp
         for _ in range(OUTLINE_ROUNDS):
-            outlines = (
+            first, second = (
                 np.tanh(own / (0.25 * unit))[..., None] * unit for own in self._both("outline")
             )
-            warp.refine(half_step(*outlines, 0.22 * unit, 8, OUTLINE_PULL * unit), 0.16 * unit)
+            warp.refine(half_step(first, second, 0.22 * unit, 8, OUTLINE_PULL * unit), 0.16 * unit)
         for window in (0.12, 0.08, 0.05, 0.04):
             sigma, wide = 0.3 * window * unit, (2 * round(0.15 * unit) + 1,) * 2
             first, second = (cv2.GaussianBlur(own, (0, 0), sigma) for own in self._both("features"))

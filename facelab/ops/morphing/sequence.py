@@ -137,7 +137,7 @@ class Morph:
         self._style, self._show = STYLES[STYLE.check(style)], SHOW.check(show)
         align = align if isinstance(align, str) and align == "eyes" else ALIGN.check(align)
         zoom, eyes = ZOOM.check(zoom), EYES.check(eyes)
-        self._fill = None if fill is None else as_colour("fill", fill)
+        self._fill: Any = None if fill is None else as_colour("fill", fill)
         self._host = backdrops.HOSTS.get(background) if isinstance(background, str) else None
         self._backdrop: Plain | backdrops.Host | None = None
         if self._host is None and (background is not None or show == "person"):

@@ -238,7 +238,9 @@ def _glancing(example: Example, share: float) -> Example:
             [low, left + shift - 1, right + shift + 1, high],
             [low, left - 1, right + 1, high],
         )
-        slid = cv2.remap(image[window], source.astype(np.float32), rows, cv2.INTER_LINEAR)
+        slid = cv2.remap(
+            image[window], np.dstack([source, rows]).astype(np.float32), None, cv2.INTER_LINEAR
+        )
         opening = face_region.mask(
             cv2.convexHull((lids - corner).astype(np.float32))[:, 0], size_of(slid), 0
         )
