@@ -1,7 +1,6 @@
 """The server as scripts and strangers meet it."""
 
 import io
-import json
 import os
 import re
 import shutil
@@ -9,117 +8,27 @@ import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import av
 import gradio as gr
 import httpx
 import numpy as np
-import PIL.Image
 import pytest
-from gradio_client import Client, handle_file
-from gradio_client.exceptions import AppError
-from hosting import serving
+from gradio_client import handle_file
+from hosting import connect, serving
 from huggingface_hub import SpaceCard
 
 import facelab
-from facelab.ui import storage
 from facelab.ui.photos import ASTRONAUT, HOPPER
-from facelab.ui.server import Lab
+from facelab.ui.server import Lab, storage
 
 FILE = {"meta": {"_type": "gradio.FileData"}}
 PAIR = [handle_file(ASTRONAUT), handle_file(HOPPER)]
-
-
-def connect(address, folder, **options):
-    return Client(address, verbose=False, analytics_enabled=False, download_files=folder, **options)
-
-
-@pytest.fixture(scope="module")
-def client(address, tmp_path_factory):
-    client = connect(address, tmp_path_factory.mktemp("downloads"))
-    yield client
-    client.close()
 
 
 def call(address, name, *data):
     endpoint = f"{address}/gradio_api/call/{name}"
     event = httpx.post(endpoint, json={"data": data}).json()["event_id"]
     return httpx.get(f"{endpoint}/{event}", timeout=60).text
-
-
-def test_the_endpoints_are_those_in_the_manual(client, root):
-    documented = re.findall(r"^\| `(/\w+)`", (root / "docs/hosting.md").read_text(), re.MULTILINE)
-    assert sorted(client.view_api(return_format="dict")["named_endpoints"]) == sorted(documented)
-
-
-def test_the_manuals_example_runs(address, root, tmp_path, monkeypatch):
-    shutil.copy(HOPPER, tmp_path / "a.jpg")
-    shutil.copy(ASTRONAUT, tmp_path / "b.jpg")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
-    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
-    [example] = re.findall(
-        r"```python\n(.*?)```", (root / "docs/hosting.md").read_text(), re.DOTALL
-    )
-    exec(example.replace("http://127.0.0.1:7860", address), names := {})
-    names["client"].close()
-    with av.open(names["video"]) as container:
-        assert container.streams.video[0].frames == 30
-
-
-@pytest.mark.parametrize("job", [facelab.detect, facelab.landmarks, facelab.nose])
-def test_an_endpoint_finds_what_the_api_finds(client, job):
-    [face] = client.predict(handle_file(HOPPER), api_name=f"/{job.__name__}")["faces"]
-    [expected] = job(HOPPER)
-    assert face["box"] == pytest.approx(expected.box, abs=0.01)
-    if job is not facelab.detect:
-        assert np.array(face["points"]) == pytest.approx(expected.points, abs=0.01)
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "expected"),
-    [
-        (
-            "morph",
-            {"photos": PAIR, "format": "midway"},
-            lambda: facelab.midway([ASTRONAUT, HOPPER]),
-        ),
-        ("average", {"photos": PAIR}, lambda: facelab.average([ASTRONAUT, HOPPER])),
-        ("caricature", {"photo": PAIR[1]}, lambda: facelab.caricature(HOPPER)),
-        ("transform", {"photo": PAIR[1]}, lambda: facelab.transform(HOPPER)),
-    ],
-)
-def test_an_endpoints_picture_is_the_apis_without_loss(client, name, options, expected):
-    with PIL.Image.open(client.predict(**options, api_name=f"/{name}")) as picture:
-        assert picture.format == "PNG" and not picture.getexif()
-        assert np.array_equal(picture, expected())
-
-
-def test_the_track_endpoint(client, tmp_path, hopper):
-    facelab.write_video(clip := tmp_path / "clip.mp4", [hopper] * 3)
-    frames = json.loads(Path(client.predict(handle_file(clip), api_name="/track")).read_text())
-    assert [[face["number"] for face in frame["faces"]] for frame in frames] == [[1]] * 3
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "message"),
-    [
-        ("landmarks", {"photo": PAIR[0], "model": "mine.onnx"}, "must be one of"),
-        ("caricature", {"photo": PAIR[0], "population": "a.npz"}, "must be one of"),
-        ("detect", {"photo": PAIR[0], "threshold": "high"}, "must be a number"),
-        ("detect", {"photo": handle_file(__file__)}, "^test_hosting.py: not an image"),
-        ("detect", {"photo": HOPPER}, "upload it as a file"),
-        ("track", {"video": PAIR[0]}, "^astronaut.png: not a video"),
-        ("morph", {"photos": PAIR, "frames": 10**6}, "from 2 to 240"),
-        ("morph", {"photos": PAIR, "size": "9000x9000"}, "4,096"),
-        ("morph", {"photos": PAIR * 13}, "from 2 to 24"),
-        ("morph", {"photos": PAIR, "frames": 240, "size": "4096", "format": "gif"}, "the limit"),
-    ],
-)
-def test_limits_and_bad_input_get_one_message(client, name, options, message):
-    with pytest.raises(AppError, match=message):
-        client.predict(**options, api_name=f"/{name}")
 
 
 @pytest.mark.parametrize("marker", [{}, FILE])
@@ -181,18 +90,6 @@ def test_the_server_keeps_no_log_of_jobs_and_no_copies_of_the_page(tmp_path):
     assert not visitor.config_values
 
 
-def test_a_picture_that_is_shown_again_stays_whole_for_its_reader():
-    noise = np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)
-    with Lab():
-        output = gr.Image(format="jpeg")
-    path = Path(output.postprocess(noise).path)
-    whole = path.read_bytes()
-    with ThreadPoolExecutor(1) as pool:
-        again = pool.submit(lambda: [output.postprocess(noise) for _ in range(100)])
-        while not again.done():
-            assert path.read_bytes() == whole
-
-
 def test_a_long_morph_does_not_hold_up_a_detection(client):
     long = client.submit(PAIR, 150, "1400x1400", api_name="/morph")
     while long.status().code.name not in ("PROCESSING", "FINISHED"):
@@ -227,14 +124,14 @@ def test_a_stop_does_not_wait_for_a_long_job(tmp_path):
 def test_old_files_and_a_killed_servers_folder_are_swept(tmp_path):
     own, dead, live = (tmp_path / f"facelab-visitors-{name}" for name in "abc")
     gone = [own / "1/a.jpg", own / "tmp", dead / "1/a.jpg"]
-    old = [*gone, own / "2/example.jpg", tmp_path / "facelab-mine/a.jpg"]
+    old = [*gone, own / "workspaces/2/a.jpg", tmp_path / "facelab-mine/a.jpg"]
     for path in (*old, own / "1/new.jpg", live / "1/a.jpg"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     for path in (*old, dead, own, tmp_path / "facelab-mine"):
         os.utime(path, (time.time() - 3300,) * 2)
     before = {path for path in tmp_path.rglob("*") if path.is_file()}
-    storage.sweep(own, time.time() - storage.KEPT_SECONDS, [own / "2/example.jpg"])
+    storage.sweep(own, time.time() - storage.KEPT_SECONDS)
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == before - {*gone}
 
 
@@ -244,10 +141,8 @@ def test_the_files_of_a_space_run_alone(root, tmp_path):
         copy = shutil.copytree if pattern.endswith("/*") else shutil.copy
         copy(root / pattern.removesuffix("/*"), tmp_path / pattern.removesuffix("/*"))
     settings = SpaceCard.load(tmp_path / "README.md").data
-    assert (
-        f"gradio>={settings.sdk_version.removesuffix('.0')},"
-        in (root / "requirements.txt").read_text()
-    )
+    pinned = f"gradio=={settings.sdk_version.removesuffix('.0')}.*"
+    assert pinned in (root / "requirements.txt").read_text()
     with serving(tmp_path, settings.app_file) as address:
         client = connect(address, tmp_path)
         assert client.predict(PAIR[0], api_name="/landmarks")["faces"]

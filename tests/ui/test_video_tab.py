@@ -1,10 +1,10 @@
-"""The Video tab, in Chromium with a fake camera."""
+"""The Video tab, with a fake camera."""
 
 import json
 
 import av
 import numpy as np
-from browsing import download, upload
+import pytest
 from playwright.sync_api import expect
 
 import facelab
@@ -18,39 +18,53 @@ JAW_PIXELS = """(canvas) => {
 }"""
 
 
-def test_a_video_is_tracked(visit, tmp_path, hopper):
-    facelab.write_video(clip := tmp_path / "clip.mp4", [hopper[n : n + 500] for n in range(12)])
-    page = visit("Video")
-    upload(page, "video-input", clip)
-    expect(page.locator("#video-status")).to_have_text("Found 1 face in 12 frames.")
-    frames = json.loads(download(page, "JSON", tmp_path).read_text())
+@pytest.mark.parametrize("name", ["IMG_0003.MOV", "old.avi"])
+def test_a_video_of_unknown_type_is_tracked_and_plays(visit, tmp_path, hopper, name):
+    with av.open(clip := tmp_path / name, "w") as container:
+        stream = container.add_stream("mpeg4", 25, width=512, height=400)
+        for top in range(6):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(hopper[top : top + 400].copy())))
+        container.mux(stream.encode())
+    visitor = visit("Video", {"name": name, "mimeType": "", "buffer": clip.read_bytes()})
+    expect(visitor.status).to_have_text("Found 1 face in 6 frames.")
+    expect(visitor.tab.locator("video")).to_have_js_property("videoWidth", 512)
+    frames = json.loads(visitor.download("JSON").read_text())
     expected = [faces[0].points for faces in facelab.track(clip)]
     assert np.allclose([frame["faces"][0]["points"] for frame in frames], expected, atol=0.01)
-    with av.open(download(page, "Video (MP4)", tmp_path)) as container:
-        assert container.streams.video[0].frames == 12
+    with av.open(visitor.download("Video (MP4)")) as container:
+        assert container.streams.video[0].frames == 6
 
 
-def test_removing_a_long_video_frees_the_tab(visit, tmp_path, hopper):
-    crowd = np.tile(hopper[60:380:5, 100:420:5], (5, 5, 1))
-    facelab.write_video(long := tmp_path / "long.mp4", [crowd] * 1200)
+def test_a_long_job_makes_way_and_a_queued_visitor_is_told(visit, tmp_path, hopper):
+    crowd = np.tile(hopper[60:380:5, 100:420:5], (4, 4, 1))
+    facelab.write_video(long := tmp_path / "long.mp4", [crowd] * 3000)
     facelab.write_video(short := tmp_path / "short.mp4", [hopper] * 3)
-    page = visit("Video")
-    status = page.locator("#video-status")
-    page.get_by_label("accurate").check()
-    upload(page, "video-input", long)
-    expect(status).to_contain_text("of 1,200")
-    page.locator("#video-input").get_by_label("Clear").click()
-    expect(status).to_contain_text("Upload a video")
-    upload(page, "video-input", short)
-    expect(status).to_have_text("Found 1 face in 3 frames.")
+    first = visit("Video", long)
+    progress = first.tab.locator(".stage .progress")
+    first.choose("Model", "accurate")
+    expect(progress).to_contain_text("of 3,000")
+    second = visit("Video", short)
+    expect(second.tab.locator(".stage .progress")).to_contain_text("Waiting for 1 other job")
+    first.choose("Model", "fast")  # Its old job ends, and its new one queues behind the other.
+    expect(second.status).to_have_text("Found 1 face in 3 frames.")
+    first.choose("Model", "accurate")
+    expect(progress).to_contain_text("of 3,000")
+    first.press("Remove long.mp4")
+    expect(first.status).to_have_text("Found 1 face in 36 frames.")
+    expect(progress).to_be_hidden()
 
 
-def test_the_camera_gets_live_points_and_stops_with_its_tab(visit, hopper):
-    page = visit("Video")
-    page.get_by_role("button", name="Start the camera").click()
-    expect(page.locator("#webcam")).to_contain_text("1 face, at")
-    drawn = page.locator("#webcam canvas").evaluate(JAW_PIXELS)
+def test_the_camera_gets_live_points_starts_often_and_stops_with_its_tab(visit, hopper):
+    visitor = visit("Video")
+    camera = visitor.tab.locator(".camera")
+    for _ in range(9):
+        visitor.press("Start the camera")
+        expect(camera).to_contain_text("1 face")
+        visitor.press("Stop the camera")
+    visitor.press("Start the camera")
+    expect(camera).to_contain_text("1 face, at")
+    drawn = camera.locator("canvas").evaluate(JAW_PIXELS)
     mirrored = 640 - facelab.landmarks(hopper)[0].points[:17, 0] * 640 / 512
     assert np.allclose([min(drawn), max(drawn)], [mirrored.min(), mirrored.max()], atol=8)
-    page.get_by_role("tab", name="Nose").click()
-    expect(page.locator("#webcam button")).to_have_text("Start the camera")
+    visitor.open("Nose")
+    expect(visitor.page.locator(".camera button")).to_have_text("Start the camera")

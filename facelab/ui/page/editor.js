@@ -4,6 +4,7 @@
 import { arrange, button, make, update } from "./dom.js";
 import { Pane } from "./pane.js";
 import { Panel } from "./panel.js";
+import { link } from "./server.js";
 import { command, listen, set, state } from "./state.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -142,17 +143,23 @@ export function mountEditor(parent) {
   const tab = () => state.tab;
   const points = new Panel("editor", tab, { wanted: isOpen, draws: false });
   const others = ["order", "saving"].map((name) => new Panel(name, tab, { wanted: isOpen }));
+  const trouble = make("p", { class: "status problem", role: "alert" });
   const follows = make("img", { alt: "The result, as it follows the points" });
   const dialog = make("dialog", { class: "editor", "aria-label": "Point editor", onkeydown: onKey, onkeyup: endNudge },
     make("div", { class: "buttons tools", role: "toolbar" }, ...Object.values(tools), button("Done", close, { class: "primary done" })),
     hint,
     row,
-    make("aside", { class: "blocks" }, ...others.map((panel) => panel.node), follows),
+    make("aside", { class: "blocks" }, trouble, ...others.map((panel) => panel.node), follows),
   );
   dialog.oncancel = close;
   parent.append(dialog);
-  let loaded = null;
+  let [loaded, earlierNotices] = [null, null];
   listen(() => {
+    // The editor covers the page's own messages.
+    if (!dialog.open) earlierNotices = state.notices;
+    const notices = state.notices === earlierNotices ? [] : state.notices;
+    trouble.textContent = link.state === "connected" ? notices.join(" ") : `You are ${link.state}; your edits wait.`;
+    trouble.hidden = !trouble.textContent;
     if (isOpen() && !dialog.open) dialog.showModal();
     if (!isOpen() && dialog.open) dialog.close();
     // An answer that an edit has overtaken would move the point back for a moment.

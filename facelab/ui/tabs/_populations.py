@@ -85,10 +85,9 @@ def subject(scene: Scene, side: int | None) -> Portrait:
     return points.portrait(photo, points.marks_of(photo, scheme(scene)).without_added(), side)
 
 
-def remarks(scene: Scene) -> Block:
-    photo = scene.tray.shown
-    notices = points.notices(photo, scheme(scene))
-    return blocks.status(" ".join(notices) or photo.name, problem=bool(notices))
+def remarks(scene: Scene) -> Block | None:
+    notices = points.notices(scene.tray.shown, scheme(scene))
+    return blocks.status(" ".join(notices), problem=True) if notices else None
 
 
 def save(scene: Scene) -> Path:

@@ -67,7 +67,9 @@ class Order:
                 shape = entry.points, template_for(entry.points, entry.template)
             return Made(file, shape, sources.get(file.with_suffix("")))
 
-        return [made(file) for file in outcome.files if file.suffix in WRITABLE_SUFFIXES]
+        places = {stem: place for place, stem in enumerate(sources)}
+        files = (file for file in outcome.files if file.suffix in WRITABLE_SUFFIXES)
+        return [*map(made, sorted(files, key=lambda file: places.get(file.with_suffix(""), -1)))]
 
     def _places(self) -> dict[str, Path]:
         """By the photos' ids. The folder of a single zip is left off."""

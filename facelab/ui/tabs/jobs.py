@@ -123,7 +123,9 @@ class JobsTab:
         for option in job.options:
             if isinstance(option, options.File) and option.name in values:
                 values[option.name] = _files(scene).get(values[option.name])
-        key = [own.key if isinstance(own, Photo) else repr(own) for own in values.values()]
+        key: list[Any] = [
+            own.key if isinstance(own, Photo) else repr(own) for own in values.values()
+        ]
         if POPULATION in job.options:
             chosen = _populations.chosen(scene)
             values[POPULATION.name] = (

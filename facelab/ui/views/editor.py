@@ -83,7 +83,7 @@ def order(scene: Scene, tab: Tab) -> list[Block]:
         usual = Scheme.of_model(sitting.scheme.model)
         return [points.fit(p, usual) for p in task.progress(photos, "Checking", len(photos))]
 
-    key = sitting.scheme.model, *((p.id, p.face or 0) for p in photos)
+    key = str(sitting.scheme.model), *((p.id, p.face or 0) for p in photos)
     rated = zip(photos, scene.later("order", key, fits), strict=True)
     ranked = [photo for photo, _ in sorted(rated, key=lambda own: 2 if own[1] is None else own[1])]
     at = next(n for n, photo in enumerate(ranked) if _same_face(photo, opened))

@@ -79,8 +79,13 @@ class Scene:
     ) -> Value:
         """A slow value, kept while `key` stays the same. `make` may use only what is in `key`."""
         if self.task is None:
-            self.workspace.check_room(0, 0)
-            return self.workspace.tasks.ensure(purpose, key, kind, make).result(WAIT_SECONDS)
+
+            def start(task: Task) -> Value:
+                if kind != QUICK:  # Only long jobs write files.
+                    self.workspace.check_room(0, 0)
+                return make(task)
+
+            return self.workspace.tasks.ensure(purpose, key, kind, start).result(WAIT_SECONDS)
         # An action finishes with the state that it began with, even if the page has moved on.
         while shared := self.workspace.tasks.find(purpose, key):
             try:

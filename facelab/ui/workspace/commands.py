@@ -40,7 +40,8 @@ def add(workspace: Workspace, message: Message) -> tuple[list[Notice], dict[str,
         old = before.photo(message["replacing"]) if message.get("replacing") else None
         if old:  # Its successor gets its place, but not its points.
             intake.tray = remove(intake.tray, {"ids": [old.id]})
-        intake.take([file for file in files if file not in saved], old and before.photos.index(old))
+        at = before.photos.index(old) if old else None
+        intake.take([file for file in files if file not in saved], at)
         if intake.fresh or not old:
             workspace.change(lambda _: intake.tray)
     return intake.notices, settings
