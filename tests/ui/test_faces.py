@@ -3,10 +3,12 @@
 import numpy as np
 import PIL.Image
 import pytest
+from browsing import alike
 from playwright.sync_api import expect
 
 import facelab
 from facelab.models.keypoints import MODELS
+from facelab.viz.parts import draw_parts
 
 
 @pytest.fixture
@@ -83,6 +85,19 @@ def test_detectors_can_be_compared_and_looked_into(visit, pair):
     assert np.allclose([face["box"] for face in visitor.faces()], expected, atol=0.01)
     visitor.unfold("What the detectors see")
     expect(visitor.tab.locator("[data-panel=insights] img")).to_have_count(3)
+
+
+def test_the_chosen_persons_parts_are_shown_also_in_a_batch(visit, pair):
+    visitor, person = visit(None, pair), facelab.segment(pair, 1)
+    visitor.press("Face 2")
+    visitor.choose("Show", "The person's parts")
+    assert alike(visitor.picture(), draw_parts(person))
+    visitor.choose("Mask", "hair")
+    saved = facelab.read_image(visitor.download("Picture (PNG)"))
+    assert np.abs(saved[..., 0] - 255 * person.mask("hair")).max() <= 1
+    visitor.open("Batch").choose("Job", "segment")
+    batched = facelab.read_image(visitor.unzipped("Download (zip)") / "pair.png")
+    assert np.array_equal(batched, draw_parts(person))
 
 
 def test_a_download_is_never_the_previous_result(visit, photos):

@@ -8,6 +8,7 @@ from browsing import alike
 from playwright.sync_api import expect
 
 import facelab
+from facelab.ui.photos import CAMERAMAN
 
 
 def test_the_morph_plays_and_downloads(visit, photos):
@@ -48,11 +49,27 @@ def test_sliders_transitions_and_the_look(visit, photos):
     visitor.unfold("Look")
     visitor.enter("Size", "200x240")
     visitor.choose("Model", "fast")
-    morph = facelab.Morph([photos.a, photos.b, photos.c], (200, 240), model="fast")
+    visitor.choose("Show", "person")
+    visitor.enter("Zoom", 1.2)
+    morph = facelab.Morph(
+        [photos.a, photos.b, photos.c], (200, 240), model="fast", show="person", zoom=1.2
+    )
     assert alike(visitor.picture(), morph.midway(0.9, 0.5, 1))
     assert np.array_equal(visitor.midway(), morph.midway(0.9, 0.5, 1))
     visitor.tick("c.png", False)
     expect(visitor.status).to_have_text("From a.png to b.png.")
+
+
+def test_heads_that_are_turned_apart_get_an_offer_to_mirror(visit, tmp_path):
+    turned = facelab.read_image(CAMERAMAN)[40:260, 140:360]
+    paths = [tmp_path / "right.png", tmp_path / "left.png"]
+    for path, picture in zip(paths, (turned, turned[:, ::-1]), strict=True):
+        facelab.write_image(path, picture)
+    visitor = visit("Morph", *paths)
+    expect(visitor.status).to_contain_text("are turned opposite ways")
+    visitor.press("Mirror left.png")
+    expect(visitor.status).not_to_contain_text("turned")
+    assert np.array_equal(visitor.midway(), facelab.Morph(paths, mirror=[1]).midway())
 
 
 def test_the_usual_gif_of_large_photos_is_small(visit, photos, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 import PIL.Image
 import pytest
 from browsing import zipped
+from PIL.ExifTags import IFD, Base
 from playwright.sync_api import expect
 
 import facelab
@@ -129,7 +130,7 @@ def test_what_one_visitor_and_all_may_hold_is_bounded(tmp_path, monkeypatch):
 
 def test_a_saved_workspace_opens_to_the_same_results(visit, photos, tmp_path):
     exif = PIL.Image.Exif()
-    exif[271] = "a phone"
+    exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = "2020:02:03 04:05:06"
     PIL.Image.open(photos.a).save(phone := tmp_path / "phone.jpg", exif=exif)
     visitor = visit("Morph", phone, photos.two, photos.b)
     visitor.unfold("Timing")
@@ -156,6 +157,8 @@ def test_a_saved_workspace_opens_to_the_same_results(visit, photos, tmp_path):
     expect(other.control("Shape")).to_have_value("0.8")
     expect(other.tray.locator(".cards li").first).to_have_attribute("title", "phone.jpg, navy, old")
     assert np.array_equal(facelab.read_image(other.download("Download")), midway)
+    again = json.loads((other.unzipped("Save workspace") / MANIFEST_NAME).read_text())
+    assert again["photos"][0]["taken"] == "2020-02-03T04:05:06"
 
 
 def test_a_newer_or_damaged_saved_workspace_is_refused(visit, tmp_path):

@@ -87,6 +87,12 @@ const KINDS = {
       return make("div", { class: "sheet" }, make("table", {}, ...rows.map(row)));
     },
   },
+  legend: {
+    make({ colours }) {
+      const entry = ([name, colour]) => make("li", {}, make("i", { style: `background: rgb(${colour})` }), name);
+      return make("ul", { class: "legend" }, ...Object.entries(colours).map(entry));
+    },
+  },
   card: { make: ({ html }) => Object.assign(make("div", { class: "card" }), { innerHTML: html }) },
   buttons: { make: ({ buttons }, tab) => buttonRow(...buttons.map((entry) => entryButton(entry, tab))) },
   fold: {

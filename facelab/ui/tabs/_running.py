@@ -3,7 +3,7 @@
 import csv
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from facelab.jobs._pictures import OWN_POINTS
 from facelab.jobs._sets import LABELS
 from facelab.models.keypoints import HEAD
 from facelab.ops.batches import attempts
-from facelab.ops.finding import MODEL
+from facelab.ops.finding import FACE, MODEL
 from facelab.population import POPULATION, Population
 from facelab.ui import hosted
 from facelab.ui.workspace import point_files, points
@@ -41,20 +41,30 @@ class Order:
     pairs: Attachment | None = None
 
     def run(self, task: Task) -> hosted.Outcome:
+        """Without point files, a job takes one face number for all, so it runs once for each."""
+        by_face: dict[int | None, list[Photo]] = {}
+        for photo in self.photos:
+            is_told = self.scheme is None and FACE in self.job.options
+            by_face.setdefault(photo.face if is_told else None, []).append(photo)
+        notices = [n for face, own in by_face.items() for n in self._run_on(own, face, task)]
+        outcome = hosted.Outcome(task.folder / "results", notices)
+        if self.job in (landmarks.LANDMARKS, landmarks.NOSE):
+            self._correct(outcome)
+        return outcome
+
+    def _run_on(self, wanted: Sequence[Photo], face: int | None, task: Task) -> list[Notice]:
         scratch, folder = task.folder / "inputs", task.folder / "results"
         try:
-            photos, skipped = self._laid_out(scratch / "uploads-0", task)
+            photos, skipped = self._laid_out(wanted, scratch / "uploads-0", task)
             values = {name: self._as_file(own, scratch) for name, own in self.values.items()}
-            values[OWN_POINTS.name] = self.scheme is not None
+            values |= {OWN_POINTS.name: self.scheme is not None, FACE.name: face}
             if any(option.name == LABELS.name for option in self.job.options):
                 values[LABELS.name] = _labels(photos, scratch / "labels.csv")
             given = self._given(photos, scratch)
             outcome = hosted.perform(self.job, given, values, folder, scratch, task.progress)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-        if self.job in (landmarks.LANDMARKS, landmarks.NOSE):
-            self._correct(outcome)
-        return replace(outcome, notices=[*skipped, *outcome.notices])
+        return [*skipped, *outcome.notices]
 
     def pictures(self, outcome: hosted.Outcome) -> list[Made]:
         """With the points that lie beside them, and the photos that they were made from."""
@@ -82,11 +92,13 @@ class Order:
         stems = Inputs({Path(key): place for key, place in self._places().items()}).stems()
         return {folder / stems[Path(photo.id)]: photo for photo in self.photos}
 
-    def _laid_out(self, folder: Path, task: Task) -> tuple[dict[Path, Photo], list[Notice]]:
-        usable, skipped, scheme = list(self.photos), [], self.scheme
+    def _laid_out(
+        self, wanted: Sequence[Photo], folder: Path, task: Task
+    ) -> tuple[dict[Path, Photo], list[Notice]]:
+        usable, skipped, scheme = list(wanted), [], self.scheme
         if scheme:
-            found = attempts(lambda photo: points.marks_of(photo, scheme), self.photos)
-            for photo, marks in task.progress(found, "Finding points", len(self.photos)):
+            found = attempts(lambda photo: points.marks_of(photo, scheme), wanted)
+            for photo, marks in task.progress(found, "Finding points", len(wanted)):
                 if isinstance(marks, FacelabError):
                     usable.remove(photo)
                     skipped.append(Notice("skipped", photo.name, f"skipped {marks}"))

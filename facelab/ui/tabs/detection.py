@@ -7,23 +7,28 @@ from facelab.core import options
 from facelab.core.arrays import Image
 from facelab.core.face import Face
 from facelab.jobs.detect import HOSTED_LEAST_FACE
-from facelab.models import checkpoint, detection
+from facelab.models import checkpoint, detection, segmentation
 from facelab.models.detection import DETECTOR, MIN_FACE, MODELS, TURNED, hog, sliding_window
 from facelab.models.detection.heat_map import heat_map
-from facelab.ui.tabs import _faces
+from facelab.ui.tabs import _faces, _parts
 from facelab.ui.views import blocks
 from facelab.ui.views.controls import control
-from facelab.ui.views.scene import Block, Panel, Scene, Tab
+from facelab.ui.views.scene import Block, Panel, Scene, Tab, menu
 from facelab.ui.workspace.originals import Search
 
 LEAST_THRESHOLD = 0.05  # The search goes down to it, so that the slider only filters.
 THRESHOLD = replace(detection.THRESHOLD, hosted=(LEAST_THRESHOLD, 1))
+BOXES, PARTS = "Boxes", "The person's parts"
+VIEW = menu("view", [BOXES, PARTS])
 COMPARE = options.Flag("compare", False, "")
 
 
 def controls(scene: Scene) -> list[Block]:
+    if scene[VIEW] == PARTS:
+        return [control(scene, VIEW, "Show"), *_parts.controls(scene)]
     about = "The HOG detectors are the classic sliding window, for frontal faces."
     return [
+        control(scene, VIEW, "Show"),
         control(scene, replace(DETECTOR, help=about), "Detector"),
         control(scene, THRESHOLD),
         control(scene, MIN_FACE, "Smallest face"),
@@ -33,6 +38,8 @@ def controls(scene: Scene) -> list[Block]:
 
 
 def result(scene: Scene) -> list[Block | None]:
+    if scene[VIEW] == PARTS:
+        return _parts.result(scene)
     photo, faces = scene.tray.shown, _found(scene)
     lines = _faces.summary(photo, faces)
     best = max((face.score for face in _search(scene, scene[DETECTOR])[0]), default=0)
@@ -47,7 +54,9 @@ def close_ups(scene: Scene) -> list[Block | None]:
 
 
 def comparison(scene: Scene) -> list[Block | None]:
-    answers = {name: _filtered(scene, name) for name in MODELS if scene[COMPARE]}
+    answers = {
+        name: _filtered(scene, name) for name in MODELS if scene[COMPARE] and scene[VIEW] == BOXES
+    }
     return [_faces.side_by_side(scene.tray.shown, answers)]
 
 
@@ -63,6 +72,8 @@ def insights(scene: Scene) -> list[Block | None]:
 
 
 def training(scene: Scene) -> list[Block]:
+    if scene[VIEW] == PARTS:
+        return [_faces.training_card(checkpoint.locate(f"{segmentation.CHECKPOINT}.onnx"))]
     return [_faces.training_card(detection.detector_path(scene[DETECTOR]))]
 
 
@@ -109,6 +120,6 @@ TAB = Tab(
         Panel(insights, "below", "What the detectors see"),
         Panel(training, "below", _faces.TRAINING),
     ],
-    _faces.downloads(_found),
+    _faces.downloads(_found) | {"parts": _parts.download},
     shows_every_face=True,
 )

@@ -38,6 +38,8 @@ STIMULUS_JOBS = (
     "average",
     "figure",
     "measure",
+    "segment",
+    "timelapse",
 )
 STIMULUS_MODEL = "webmorph189"
 FROM_THE_TRAY = {option.name for option in (FACE, POINTS, OWN_POINTS, LABELS)}

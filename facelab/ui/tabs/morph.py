@@ -1,6 +1,6 @@
 """The Morph tab."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,14 @@ from facelab.core.notices import Notice
 from facelab.io import archives, video
 from facelab.io.images import read_image
 from facelab.io.points import SUFFIXES
-from facelab.jobs.morph import LOOK, TIMING
+from facelab.jobs.morph import LOOK, MIRROR, SOUND, TIMING
 from facelab.ops.finding import MODEL
 from facelab.ops.frames import Frames
 from facelab.ops.morphing import export
-from facelab.ops.morphing.sequence import COLOUR, HEAD, KEPT_DECODED, SHAPE, SIZE, Morph
+from facelab.ops.morphing.sequence import COLOUR, HEAD, SHAPE, SIZE, Morph
+from facelab.ops.morphing.sources import KEPT_DECODED
 from facelab.ui import hosted
+from facelab.ui.bounds import HOSTED
 from facelab.ui.views import blocks
 from facelab.ui.views.controls import control
 from facelab.ui.views.scene import Block, Panel, Scene, Tab, menu
@@ -27,9 +29,11 @@ from facelab.ui.workspace.results import Made
 from facelab.ui.workspace.tasks import Task
 from facelab.ui.workspace.tray import Photo
 
-PREVIEW_SIDE, PREVIEW_SOURCE_SIDE = 600, 2560
+PREVIEW_SIDE = 600
 GIF_SIDE = 480  # A GIF hardly compresses a photo.
-LONG_MORPH_SOURCE_SIDE = 4096  # Its photos are all in memory at once.
+# The photos' longer side in a short morph, and in a long one, whose photos must all fit in memory.
+PREVIEW_SOURCE_SIDES, FULL_SOURCE_SIDES = (2560, 1280), (None, 4096)
+NO_SOUND = "none"
 EXPORTS = {
     "mp4": "Video (MP4)",
     "gif": "GIF",
@@ -59,18 +63,15 @@ class Cast:
 
 def controls(scene: Scene) -> list[Block | None]:
     several = len(scene.tray.selected) > 2
+    look = [*(control(scene, option) for option in LOOK), control(scene, _mirror(scene))]
+    timing = [*(control(scene, option) for option in TIMING), control(scene, video.FPS, "Rate")]
     return [
         control(scene, SHAPE),
         control(scene, COLOUR),
         control(scene, _transition(scene)) if several else None,
         control(scene, VIEW),
-        blocks.fold(
-            "Look",
-            [*(control(scene, o) for o in LOOK), control(scene, BY_PAIRS, "Follow only my pairs")],
-        ),
-        blocks.fold(
-            "Timing", [*(control(scene, o) for o in TIMING), control(scene, video.FPS, "Rate")]
-        ),
+        blocks.fold("Look", [*look, control(scene, BY_PAIRS, "Follow only my pairs")]),
+        blocks.fold("Timing", [*timing, control(scene, _sound(scene))]),
         control(scene, EXPORT, "Save as", EXPORTS),
         blocks.buttons(blocks.action("Download", "download", primary=True)),
     ]
@@ -87,6 +88,7 @@ def result(scene: Scene) -> list[Block | None]:
     picture = morph.mesh(first + view - 1) if view else morph.midway(*_amounts(scene, cast))
     notices = [n for photo in cast.photos for n in points.notices(photo, cast.scheme)] + morph.notes
     remarks, pair = [*cast.remarks, *notices], cast.photos[first : first + 2]
+    turned = [photo for photo in cast.photos if _names(notices, "turned", photo)]
     poor = [photo for photo in cast.photos if _names(notices, "poor_fit", photo)]
     return [
         blocks.picture(picture),
@@ -96,6 +98,7 @@ def result(scene: Scene) -> list[Block | None]:
         blocks.buttons(
             blocks.correct_button((poor or pair)[0], urgent=bool(poor)),
             blocks.action("Add to the tray", "keep"),
+            *(_mirror_button(scene, photo) for photo in turned[:1]),
         ),
     ]
 
@@ -103,17 +106,20 @@ def result(scene: Scene) -> list[Block | None]:
 def playing(scene: Scene) -> list[Block]:
     cast, timing, fps = _cast(scene), scene.arguments(*TIMING), scene[video.FPS]
     try:
-        morph = _preview(scene, cast)
+        # A morph keeps one transition ready, and the sliders need theirs.
+        morph = _preview(scene, cast, "morph" if len(cast.photos) == 2 else "playing morph")
     except FacelabError:
         return []  # The midway face names it.
     _check_length(frames := morph.frames(**timing), morph)
 
+    sound = _sound_file(scene)
+
     def write(task: Task) -> Path:
         opaque = map(read_image, task.progress(frames, "Morphing", len(frames)))
-        video.write_video(path := task.folder / "preview.mp4", opaque, fps)
+        video.write_video(path := task.folder / "preview.mp4", opaque, fps, sound)
         return path
 
-    key = cast.key, repr((scene.arguments(*LOOK), timing)), fps
+    key = cast.key, repr((_look(scene, cast), timing)), fps, sound
     caption = f"{len(frames)} frames, {len(frames) / fps:.1f} seconds"
     return [blocks.video(scene, scene.later("morph video", key, write, "morph video"), caption)]
 
@@ -142,6 +148,36 @@ def _cast(scene: Scene) -> Cast:
     return Cast(usable, scheme, [advice] if faceless else [])
 
 
+def _mirror(scene: Scene) -> options.Choice[list[str] | None]:
+    places = [photo.place for photo in scene.tray.selected[: HOSTED["photos in a morph"]]]
+    return options.Choice(
+        MIRROR.name, None, "For heads that are turned opposite ways.", places, many=True
+    )
+
+
+def _mirror_button(scene: Scene, photo: Photo) -> Block:
+    mirrored = {*(scene[_mirror(scene)] or ())} ^ {photo.place}
+    return blocks.setter(
+        f"Mirror {photo.name}", {scene.setting(MIRROR.name): sorted(mirrored)}, True
+    )
+
+
+def _sound(scene: Scene) -> options.Choice[str]:
+    names = [*scene.tray.attached("sound"), *scene.tray.attached("video")]
+    return menu(SOUND.name, [NO_SOUND, *names], "A file in the tray, whose sound the MP4 gets.")
+
+
+def _sound_file(scene: Scene) -> Path | None:
+    wanted = scene[_sound(scene)]
+    return next((own.file for own in scene.tray.attachments if own.name == wanted), None)
+
+
+def _look(scene: Scene, cast: Cast) -> dict[str, Any]:
+    mirrored = scene[_mirror(scene)] or ()
+    numbers = [n for n, photo in enumerate(cast.photos) if photo.place in mirrored]
+    return scene.arguments(*LOOK) | {MIRROR.name: numbers}
+
+
 def _transition(scene: Scene) -> options.Whole[int]:
     return options.Whole(
         "transition", 1, "Which two photos to mix.", 1, len(scene.tray.selected) - 1
@@ -156,25 +192,28 @@ def _amounts(scene: Scene, cast: Cast) -> tuple[float, float, int]:
     return scene[SHAPE], scene[COLOUR], _first(scene, cast)
 
 
-def _morph(cast: Cast, look: dict[str, Any], source_side: int | None, max_side: int) -> Morph:
+def _morph(cast: Cast, look: dict[str, Any], sides: Sequence[int | None], max_side: int) -> Morph:
+    source_side = sides[len(cast.photos) > KEPT_DECODED]
     marks = points.matched(cast.photos, cast.scheme)
     portraits = [points.portrait(*own, source_side) for own in zip(cast.photos, marks, strict=True)]
     return Morph(portraits, max_side=max_side, **look)
 
 
-def _preview(scene: Scene, cast: Cast) -> Morph:
-    look = scene.arguments(*LOOK)
+def _preview(scene: Scene, cast: Cast, purpose: str = "morph") -> Morph:
+    look = _look(scene, cast)
     if size := look[SIZE.name]:
         look[SIZE.name] = scaled_size(size, min(1, PREVIEW_SIDE / max(size)))
-    key = cast.key, repr(look)
-    return scene.later(
-        "morph", key, lambda _: _morph(cast, look, PREVIEW_SOURCE_SIDE, PREVIEW_SIDE)
-    )
+
+    def prepare(_: Task) -> Morph:
+        morph = _morph(cast, look, PREVIEW_SOURCE_SIDES, PREVIEW_SIDE)
+        morph.midway()  # Here, or the picture and the video would both prepare this transition.
+        return morph
+
+    return scene.later(purpose, (cast.key, repr(look)), prepare)
 
 
 def _full_size(scene: Scene, cast: Cast, max_side: int = video.DEFAULT_MAX_SIDE) -> Morph:
-    source_side = LONG_MORPH_SOURCE_SIDE if len(cast.photos) > KEPT_DECODED else None
-    return _morph(cast, scene.arguments(*LOOK), source_side, max_side)
+    return _morph(cast, _look(scene, cast), FULL_SOURCE_SIDES, max_side)
 
 
 def _check_length(frames: Frames, morph: Morph) -> None:
@@ -195,6 +234,7 @@ def _download(scene: Scene) -> Path:
 
     suffix, timing = export.KINDS[kind], scene.arguments(*TIMING, video.FPS)
     path = scene.file(f"{kind if suffix == '.png' else 'morph'}{suffix}") if suffix else contents
+    timing[SOUND.name] = _sound_file(scene) if kind == "mp4" else None
     export.save(morph, path, kind, amounts=_amounts(scene, cast), progress=shown, **timing)
     return path if suffix else archives.pack(contents, scene.file("frames.zip"))
 

@@ -6,8 +6,12 @@ import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any
+
+import PIL.Image
+from PIL import ExifTags
 
 from facelab.core import options
 from facelab.core.errors import InputError
@@ -16,7 +20,7 @@ from facelab.core.parallel import in_order
 from facelab.core.template import template_for
 from facelab.io import archives
 from facelab.io.files import read_text, write_text
-from facelab.io.images import write_image
+from facelab.io.images import date_taken, read_image, write_image
 from facelab.io.inputs import Inputs
 from facelab.io.points import SUFFIXES, read_entry
 from facelab.ui.workspace import point_files
@@ -97,11 +101,20 @@ def _write_photo(contents: Path, stem: str, photo: Photo) -> dict[str, Any]:
             point_files.write_one(contents / entry["uploaded"], photo, marks.uploaded)
         listed.append(entry)
     labels = {"groups": photo.groups, "weight": photo.weight, "selected": photo.selected}
+    if taken := date_taken(photo.original.file):
+        labels["taken"] = taken.isoformat()
     return {"file": picture, "name": photo.place, "face": photo.face, "points": listed} | labels
 
 
 def _read_photo(folder: Path, entry: dict[str, Any], intake: Intake) -> Photo:
-    original = Original.read(intake.keep(folder / _relative(entry["file"])))
+    file = folder / _relative(entry["file"])
+    if "taken" in entry:  # A time-lapse reads the date from the file.
+        exif, taken = PIL.Image.Exif(), datetime.fromisoformat(entry["taken"])
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = (
+            f"{taken:%Y:%m:%d %H:%M:%S}"
+        )
+        PIL.Image.fromarray(read_image(file)).save(file, "PNG", exif=exif, compress_level=1)
+    original = Original.read(intake.keep(file))
 
     def face_number(value: Any) -> int:
         return options.whole_number("a face", value, 0, max(len(original.faces()) - 1, 0))
