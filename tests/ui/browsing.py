@@ -13,6 +13,7 @@ import PIL.Image
 from playwright.sync_api import expect
 
 import facelab
+from facelab.io.images import encode_image
 
 # The open tab, the tray and the editor all show the present state.
 SETTLED = """() => {
@@ -151,7 +152,7 @@ class Visitor:
 
 def alike(seen, expected):
     """Blurring removes a preview's JPEG noise, and leaves a changed face."""
-    expected = facelab.read_image(expected)
+    expected = facelab.read_image(encode_image("preview.jpg", expected))
     if abs(seen.shape[0] / seen.shape[1] - expected.shape[0] / expected.shape[1]) > 0.02:
         return False
     size = min(seen.shape[1::-1], expected.shape[1::-1])

@@ -1,6 +1,7 @@
 """A server in a process of its own."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
+import pytest
 from gradio_client import Client
 
 NGINX = """
@@ -23,6 +25,12 @@ http {{
 
 def connect(address, folder, **options):
     return Client(address, verbose=False, analytics_enabled=False, download_files=folder, **options)
+
+
+def program(*names):
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip(f"needs {names[0]}")
+    return found
 
 
 def free_port():

@@ -140,7 +140,7 @@ def test_the_track_endpoint(client, tmp_path, hopper):
         ("caricature", {"photo": PAIR[0], "group": "<b>&"}, "the group '<b>&' has no members"),
         ("caricature", {"photo": PAIR[0], "population": "a.npz"}, "must be one of"),
         ("detect", {"photo": PAIR[0], "threshold": "high"}, "must be a number"),
-        ("detect", {"photo": handle_file(__file__)}, "^test_hosting.py: not an image"),
+        ("detect", {"photo": handle_file(__file__)}, "^test_endpoints.py: not an image"),
         ("detect", {"photo": HOPPER}, "upload it as a file"),
         ("track", {"video": PAIR[0]}, "^astronaut.png: not a video"),
         ("morph", {"photos": PAIR, "frames": 10**6}, "from 2 to 240"),

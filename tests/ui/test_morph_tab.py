@@ -90,6 +90,10 @@ def test_effects_stack_through_the_tray(visit, photos):
     assert visitor.names(ticked=True) == ["a-shift-caricature.png", "b.png"]
     london = facelab.Population.load()
     stacked = facelab.caricature(facelab.transform(london.portrait_of(photos.a)))
-    assert alike(
-        visitor.open("Morph").picture(), facelab.midway([stacked, london.portrait_of(photos.b)])
+    visitor.open("Morph").enter("Shape", 0)
+    visitor.enter("Colour", 0)
+    points = facelab.read_points(
+        visitor.save_as("Points as .json (zip)") / "a-shift-caricature.json"
     )
+    assert np.allclose(points, stacked.points, atol=0.01)
+    assert alike(visitor.picture(), facelab.midway([stacked, london.portrait_of(photos.b)], 0, 0))

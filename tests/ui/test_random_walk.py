@@ -128,7 +128,9 @@ class Walk:
             for path, portrait in zip(ticked, portraits, strict=True):
                 assert np.allclose(portrait.points[:68], self.points(path), atol=0.01)
             visitor.choose("Save as", "Midway face (PNG)")
-            mix = facelab.Morph(portraits).midway(self.values["Shape"], self.values["Colour"])
+            mix = facelab.Morph(portraits, style="classic").midway(
+                self.values["Shape"], self.values["Colour"]
+            )
             self.check_picture("Download", mix)
 
     def check_picture(self, label, expected):
@@ -146,6 +148,8 @@ def test_a_random_walk(visit, photos, seed):
     visitor.add(*paths)
     visitor.open("Morph").unfold("Timing")
     visitor.enter("Frames", 2)
+    visitor.unfold("Look")
+    visitor.choose("Style", "classic")
     walk = Walk(visitor.open(TABS[0]), paths, seed)
     actions = [walk.show, walk.tick, walk.reorder, walk.upload_again, walk.correct, walk.adjust] * 3
     actions += [walk.adjust] * 4 + [walk.reload, walk.go_offline]

@@ -8,7 +8,7 @@ import numpy as np
 import PIL.Image
 import pytest
 from browsing import zipped
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import Base
 from playwright.sync_api import expect
 
 import facelab
@@ -130,7 +130,7 @@ def test_what_one_visitor_and_all_may_hold_is_bounded(tmp_path, monkeypatch):
 
 def test_a_saved_workspace_opens_to_the_same_results(visit, photos, tmp_path):
     exif = PIL.Image.Exif()
-    exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = "2020:02:03 04:05:06"
+    exif[Base.DateTime] = "2020:02:03 04:05:06"
     PIL.Image.open(photos.a).save(phone := tmp_path / "phone.jpg", exif=exif)
     visitor = visit("Morph", phone, photos.two, photos.b)
     visitor.unfold("Timing")

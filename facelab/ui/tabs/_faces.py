@@ -34,7 +34,7 @@ def overlay(photo: Photo, faces: Sequence[Face], side: int = PREVIEW_SIDE) -> Im
     scaled = [
         replace(
             face,
-            box=tuple(apply(matrix, np.reshape(face.box, (2, 2))).ravel()),
+            box=tuple(np.tile(matrix.diagonal()[:2], 2) * face.box),
             points=None if face.points is None else apply(matrix, face.points),
         )
         for face in faces

@@ -110,9 +110,7 @@ def _read_photo(folder: Path, entry: dict[str, Any], intake: Intake) -> Photo:
     file = folder / _relative(entry["file"])
     if "taken" in entry:  # A time-lapse reads the date from the file.
         exif, taken = PIL.Image.Exif(), datetime.fromisoformat(entry["taken"])
-        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = (
-            f"{taken:%Y:%m:%d %H:%M:%S}"
-        )
+        exif[ExifTags.Base.DateTime] = f"{taken:%Y:%m:%d %H:%M:%S}"
         PIL.Image.fromarray(read_image(file)).save(file, "PNG", exif=exif, compress_level=1)
     original = Original.read(intake.keep(file))
 

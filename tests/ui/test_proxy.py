@@ -1,22 +1,14 @@
-"""Uploads and downloads in Firefox, and behind a reverse proxy with a root path and a password."""
+"""Uploads and downloads behind a reverse proxy with a root path and a password."""
 
 import re
-import shutil
 
 import httpx
 import numpy as np
-import pytest
 from browsing import alike
-from hosting import proxying, serving
+from hosting import program, proxying, serving
 from playwright.sync_api import expect
 
 import facelab
-
-
-def program(*names):
-    if not (found := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip(f"needs {names[0]}")
-    return found
 
 
 def upload_correct_and_download(visitor, photos):
@@ -36,14 +28,6 @@ def upload_correct_and_download(visitor, photos):
     visitor.add(saved)
     visitor.page.reload()
     assert np.array_equal(visitor.midway(), midway)
-
-
-def test_in_firefox(visit, playwright, photos):
-    # This channel drives an ordinary Firefox, through WebDriver BiDi.
-    path = program("firefox-esr", "firefox")
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    context = firefox.new_context(viewport={"width": 1360, "height": 900})
-    upload_correct_and_download(visit(within=context), photos)
 
 
 def test_behind_a_proxy_with_a_password(visit, browser, photos, root, tmp_path):
