@@ -26,6 +26,18 @@ def test_means_and_transforms(visit, photos):
     assert np.array_equal(saved(visitor), facelab.Population.load().mean("smiling"))
 
 
+def test_a_shift_between_two_photos_in_a_region(visit, photos):
+    visitor = visit("Average and transform", photos.a, photos.b, photos.c)
+    visitor.choose("Show", "Shift between groups")
+    visitor.choose("From", "c.png")
+    visitor.choose("To", "b.png")
+    visitor.enter("Colour", 0.3)
+    visitor.unfold("Region")
+    visitor.choose("What changes", "head")
+    expected = facelab.transform(photos.a, photos.c, photos.b, colour=0.3, region=["face", "head"])
+    assert np.array_equal(saved(visitor), expected)
+
+
 def test_the_face_follows_typed_values_resets_and_kinds(visit):
     visitor, london = visit("PCA"), facelab.Population.load()
     expect(visitor.tab.locator(".slider img")).to_have_count(6)
@@ -37,6 +49,7 @@ def test_the_face_follows_typed_values_resets_and_kinds(visit):
     visitor.enter("Component 2 (SD)", -3)
     expected = london.vary({"colour": [3], "procrustes": [0, -3]})
     assert alike(visitor.picture(), expected) and np.array_equal(saved(visitor), expected)
+    assert visitor.download("Loadings (CSV)").read_text().count("\n") > len(london.template)
     visitor.press("Reset Component 2 (SD)")
     assert alike(visitor.picture(), london.vary({"colour": [3]}))
 
@@ -79,8 +92,10 @@ def test_a_population_is_the_ticked_photos_and_nothing_else(visit, photos, tmp_p
     visitor.tick("b.png", False)
     expect(about).to_contain_text("2 photos")
     visitor.open("Average and transform").choose("Show", "Shift between groups")
-    expect(visitor.status).to_contain_text("A shift needs a population with two groups")
-    expect(visitor.button("Continuum (zip)")).to_have_count(0)
+    expect(visitor.status).to_contain_text("A shift needs two groups or photos")
+    visitor.unfold("Continuum")
+    visitor.press("Continuum (zip)")
+    expect(visitor.tab.locator(".failure:visible")).to_contain_text("needs two groups or photos")
     expect(visitor.tab.locator("input[type=file]")).to_have_count(0)
 
     visitor.add(file)  # It is one more choice, and the ticked photos are still theirs.

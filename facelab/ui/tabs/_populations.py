@@ -14,7 +14,7 @@ from facelab.ops.batches import attempts
 from facelab.ops.finding import MODEL
 from facelab.ops.members import MOST_GROUPS, Member
 from facelab.population import POPULATION, Population
-from facelab.population.building import statistics_of
+from facelab.population.building import WITHOUT, statistics_of
 from facelab.ui import hosted
 from facelab.ui.views import blocks
 from facelab.ui.views.controls import control
@@ -41,7 +41,11 @@ class Chosen:
 
 def choice(scene: Scene) -> list[Block]:
     own = scene.within(SECTION)
-    return [control(own, _option(scene), titles=TITLES)]
+    building = [control(own, WITHOUT)] if own[_option(scene)] == TICKED else []
+    return [
+        control(own, _option(scene), titles=TITLES),
+        blocks.fold("Points and regions", [control(own, MODEL), *building]),
+    ]
 
 
 def about(scene: Scene) -> list[Block | None]:
@@ -51,7 +55,6 @@ def about(scene: Scene) -> list[Block | None]:
         blocks.text(f"{own.population.summary()} {own.population.credit}".strip()),
         blocks.listing(own.notices),
         save if own.is_built else None,
-        blocks.fold("Points", [control(scene.within(SECTION), MODEL)]),
     ]
 
 
@@ -60,8 +63,9 @@ def chosen(scene: Scene) -> Chosen:
     if name == TICKED:
         photos, model = scene.tray.selected, scene.within(SECTION)[MODEL]
         scheme = Scheme.for_photos(photos, model, head=True)
-        key = scheme, *(photo.key for photo in photos)
-        return scene.later(SECTION, key, partial(_built, key, photos, scheme), SECTION)
+        without = tuple(scene.within(SECTION)[WITHOUT] or ())
+        key = scheme, without, *(photo.key for photo in photos)
+        return scene.later(SECTION, key, partial(_built, key, photos, scheme, without), SECTION)
     if saved := scene.tray.attached("population").get(name):
         return scene.later(SECTION, saved, lambda _: Chosen(saved, Population.load(saved.file)))
     return Chosen(name, Population.load(name))
@@ -100,7 +104,9 @@ def _option(scene: Scene) -> options.Choice[str]:
     return menu(POPULATION.name, names, POPULATION.help)
 
 
-def _built(key: Hashable, photos: Sequence[Photo], scheme: Scheme, task: Task) -> Chosen:
+def _built(
+    key: Hashable, photos: Sequence[Photo], scheme: Scheme, without: Sequence[str], task: Task
+) -> Chosen:
     hosted.check_within("photos in a set", len(photos))
     spellings = {folded(group): group for photo in reversed(photos) for group in photo.groups}
     if len(spellings) > MOST_GROUPS:
@@ -113,9 +119,10 @@ def _built(key: Hashable, photos: Sequence[Photo], scheme: Scheme, task: Task) -
             continue
         known = photo.original.file, photo.place, photo.original.size, marks.points, marks.scheme
         groups = frozenset(spellings[folded(group)] for group in photo.groups)
-        members.append(Member(*known, marks.point_format, groups, photo.weight, False))
+        history = photo.original.history
+        members.append(Member(*known, marks.point_format, groups, photo.weight, False, history))
         notices += points.notices(photo, scheme)
     if len(members) < 2:
         raise InputError("a population needs at least two ticked photos with a face")
-    built = Population(**statistics_of(members, MOST_COMPONENTS, task.progress))
+    built = Population(**statistics_of(members, MOST_COMPONENTS, task.progress, without))
     return Chosen(key, built, notices, is_built=True)

@@ -21,7 +21,6 @@ from facelab.jobs._sets import LABELS
 from facelab.models.keypoints import HEAD
 from facelab.ops.batches import attempts
 from facelab.ops.finding import FACE, MODEL
-from facelab.population import POPULATION, Population
 from facelab.ui import hosted
 from facelab.ui.workspace import point_files, points
 from facelab.ui.workspace.points import Scheme
@@ -32,7 +31,7 @@ from facelab.ui.workspace.tray import Attachment, Photo
 
 @dataclass(frozen=True)
 class Order:
-    """A job to run. Among its `values`, a photo, attachment or population stands for its file."""
+    """A job to run. Among its `values`, a photo or an attachment stands for its file."""
 
     job: Job
     photos: Sequence[Photo]
@@ -68,7 +67,7 @@ class Order:
 
     def pictures(self, outcome: hosted.Outcome) -> list[Made]:
         """With the points that lie beside them, and the photos that they were made from."""
-        sources = self._by_stem(outcome.folder) if self.job.takes == "each" else {}
+        sources = self._by_stem(outcome.folder)
 
         def made(file: Path) -> Made:
             shape = None
@@ -83,7 +82,8 @@ class Order:
 
     def _places(self) -> dict[str, Path]:
         """By the photos' ids. The folder of a single zip is left off."""
-        places = {photo.id: Path(photo.place) for photo in self.photos}
+        is_each = self.job.takes == "each"
+        places = {photo.id: Path(photo.place if is_each else photo.name) for photo in self.photos}
         tops = {place.parts[0] if len(place.parts) > 1 else "" for place in places.values()}
         top = tops.pop() if len(tops) == 1 else ""
         return {key: place.relative_to(top) for key, place in places.items()}
@@ -125,9 +125,6 @@ class Order:
         return [file.parents[len(self._places()[photo.id].parts) - 1]]
 
     def _as_file(self, value: Any, scratch: Path) -> Any:
-        if isinstance(value, Population):
-            value.save(path := archives.free_name(scratch, f"{POPULATION.name}.npz"))
-            return path
         if not isinstance(value, Attachment | Photo):
             return value
         path = archives.free_name(scratch, "uploads-1", value.name)

@@ -15,10 +15,9 @@ from facelab.jobs import all_jobs, morph
 from facelab.jobs._job import Job
 from facelab.jobs._pictures import OWN_POINTS, POINTS
 from facelab.jobs._sets import LABELS
-from facelab.models.keypoints import MODELS
-from facelab.ops.finding import FACE, MODEL
+from facelab.ops.finding import FACE
 from facelab.population import POPULATION
-from facelab.ui import hosted
+from facelab.ui import hosted, models
 from facelab.ui.tabs import _populations
 from facelab.ui.tabs._running import Order
 from facelab.ui.views import blocks
@@ -30,22 +29,14 @@ from facelab.ui.workspace.tasks import Task
 from facelab.ui.workspace.tray import Attachment, Photo
 
 STIMULUS_JOBS = (
-    "mask",
-    "align",
-    "mirror",
-    "symmetrise",
-    "equalise",
-    "average",
-    "figure",
-    "measure",
-    "segment",
-    "timelapse",
+    *("mask", "align", "mirror", "symmetrise", "equalise", "grey"),
+    *("average", "figure", "measure", "timelapse"),
 )
 STIMULUS_MODEL = "webmorph189"
 FROM_THE_TRAY = {option.name for option in (FACE, POINTS, OWN_POINTS, LABELS)}
 NONE = "none"
 MOST_PICTURES, PICTURE_SIDE, TILE_SIDE = 24, 1200, 520
-MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 12, 12, 600
+MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 12, 40, 600
 
 
 @dataclass(frozen=True)
@@ -107,13 +98,12 @@ class JobsTab:
 
     def _scheme(self, scene: Scene, photo: Photo | None = None) -> Scheme:
         job, own = self._job(scene)
-        model = next(
-            (own[o] for o in job.options if o.name == MODEL.name and o.default is None), None
-        )
+        named = [own[option] for option in job.options if models.places_points(option)]
+        model = named[0] if named and named[0] != "classic" else None
         if POPULATION in job.options:
             return Scheme.of_template(_populations.scheme(scene).template, model)
         photos = [photo] if photo and not photo.selected else scene.tray.selected
-        usual = STIMULUS_MODEL if self.travelling and STIMULUS_MODEL in MODELS else None
+        usual = STIMULUS_MODEL if self.travelling else None
         return Scheme.for_photos(photos, model, not job.prints_faces, usual)
 
     def _ran(self, scene: Scene) -> Ran:
@@ -130,9 +120,7 @@ class JobsTab:
         ]
         if POPULATION in job.options:
             chosen = _populations.chosen(scene)
-            values[POPULATION.name] = (
-                chosen.key if isinstance(chosen.key, str) else chosen.population
-            )
+            values[POPULATION.name] = chosen.population
             key.append(chosen.key)
         is_own = self.travelling or any(photo.marks or photo.face for photo in photos)
         scheme = self._scheme(scene) if is_own and OWN_POINTS in job.options else None
@@ -182,7 +170,7 @@ def _previews(scene: Scene, files: Sequence[Path], pictures: Sequence[Made]) -> 
 
 
 def _hosted(names: Sequence[str]) -> dict[str, Job]:
-    jobs = (all_jobs()[name] for name in names if name in all_jobs())
+    jobs = (all_jobs()[name] for name in names)
     return {j.name: j for j in jobs if j.hosted and j.takes in ("each", "set", "optional")}
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,13 @@ from facelab.core import options
 from facelab.core.errors import FacelabError
 from facelab.core.portrait import Picture, Portrait
 from facelab.io.video import write_video
-from facelab.population import modes
+from facelab.jobs._job import Job
+from facelab.jobs.pca import LOADINGS, SCORES
+from facelab.population import POPULATION, modes
 from facelab.population.modes import COMPONENT, MOST_DEVIATIONS
+from facelab.population.spaces import ShapeSpace
 from facelab.population.statistics import KIND
+from facelab.ui import hosted
 from facelab.ui.tabs import _populations
 from facelab.ui.tabs._populations import PREVIEW_SIDE, population, subject
 from facelab.ui.views import blocks
@@ -75,7 +80,13 @@ def result(scene: Scene) -> list[Block | None]:
 def eigenfaces(scene: Scene) -> list[Block | None]:
     pictures = enumerate(population(scene).eigenfaces(scene[KIND]), 1)
     tiles = (blocks.tile(own, str(n), set={scene.setting(FIRST.name): n}) for n, own in pictures)
-    return [blocks.gallery(KINDS[scene[KIND]], tiles, "tiny"), blocks.text(ABOUT_KINDS)]
+    is_shape = isinstance(population(scene).space(scene[KIND]), ShapeSpace)
+    loadings = blocks.action("Loadings (CSV)", "loadings") if is_shape else None
+    return [
+        blocks.gallery(KINDS[scene[KIND]], tiles, "tiny"),
+        blocks.text(ABOUT_KINDS),
+        blocks.buttons(blocks.action("Scores (CSV)", "scores"), loadings),
+    ]
 
 
 def charts(scene: Scene) -> list[Block | None]:
@@ -166,6 +177,11 @@ def _swing(scene: Scene) -> Path:
     return path
 
 
+def _table(job: Job, scene: Scene) -> Path:
+    values = {KIND.name: scene[KIND], POPULATION.name: population(scene)}
+    return hosted.perform(job, [], values, scene.file("table"), scene.file("scratch")).files[0]
+
+
 TAB = Tab(
     "pca",
     "PCA",
@@ -184,6 +200,8 @@ TAB = Tab(
         "keep": _keep,
         "random": _random,
         "swing": _swing,
+        "scores": partial(_table, SCORES),
+        "loadings": partial(_table, LOADINGS),
         "save_population": _populations.save,
     },
     _populations.scheme,

@@ -44,7 +44,8 @@ def _kind(option: options.Option[Any], titles: Mapping[str, str]) -> Block:
         ranges = {"range": [low, high], "slider": [start, end], "step": step}
         return {"kind": "slider" if slides else "number", **ranges}
     example = "like 1280x720" if isinstance(option, options.Dimensions) else ""
-    return {"kind": "field", "example": example}
+    several = {"help": f"{option.help} Separate several with spaces."} if option.many else {}
+    return {"kind": "field", "example": example} | several
 
 
 def _choice(choices: list[Any], many: bool) -> Block:

@@ -43,7 +43,7 @@ class Scene:
             known = [own for own in _as_list(given) if own in list(option.choices)]
             given = known if option.many else next(iter(known), None)
         elif option.many and isinstance(given, str):
-            given = [_typed(word, option) for word in re.findall(r"[^\s,;]+", given)]
+            given = [_typed(word, option) for word in _words(given, option)]
         return models.resolved(option, option.parse(given, hosted=True), self.models)
 
     def arguments(self, *wanted: options.Option[Any]) -> dict[str, Any]:
@@ -138,6 +138,14 @@ def menu(name: str, choices: Sequence[str], about: str = "") -> options.Choice[s
 
 def _as_list(given: Any) -> list[Any]:
     return given if isinstance(given, list) else [given]
+
+
+def _words(text: str, option: options.Option[Any]) -> list[str]:
+    """A value may hold a comma, as a place does, and between semicolons also a space."""
+    between = (
+        r"[\s,;]+" if isinstance(option, options.Number) else r";" if ";" in text else r",?\s+"
+    )
+    return [word.strip() for word in re.split(between, text) if word.strip()]
 
 
 def _typed(word: str, option: options.Option[Any]) -> Any:

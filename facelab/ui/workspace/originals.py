@@ -14,7 +14,7 @@ from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.face import Face
 from facelab.core.geometry import shrunk
 from facelab.io.files import PathLike
-from facelab.io.images import encode_image, read_image
+from facelab.io.images import encode_image, history_of, read_image
 from facelab.models import detection, keypoints
 
 THUMBNAIL_SIDE = 176
@@ -30,6 +30,7 @@ class Original:
     size: Size
     byte_count: int
     thumbnail: bytes  # A JPEG, which every browser can show.
+    history: tuple[str, ...]  # The steps that facelab has recorded in the file.
     _faces: list[Face] | None = None
     _placed: dict[tuple[int, PathLike, bool], Face] = field(default_factory=dict)
     _searches: dict[str, tuple[dict[str, Any], Search]] = field(default_factory=dict)
@@ -39,7 +40,7 @@ class Original:
     def read(cls, file: Path) -> "Original":
         image = _decoded(file)
         thumbnail = encode_image("thumbnail.jpg", shrunk(image, THUMBNAIL_SIDE))
-        return cls(file, size_of(image), file.stat().st_size, thumbnail)
+        return cls(file, size_of(image), file.stat().st_size, thumbnail, history_of(file))
 
     def image(self) -> Image:
         with self._lock:

@@ -118,7 +118,8 @@ def portrait(photo: Photo, marks: Marks, side: int | None = None) -> Portrait:
     image, points = photo.original.preview(side), marks.points
     if size_of(image) != photo.original.size:
         points = apply(resizing(photo.original.size, size_of(image)), points)
-    return Portrait(image, points, marks.template, photo.name, marks.point_format)
+    history = photo.original.history
+    return Portrait(image, points, marks.template, photo.name, marks.point_format, (), history)
 
 
 def faces_of(photo: Photo, scheme: Scheme) -> list[Face]:

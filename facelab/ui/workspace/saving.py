@@ -20,7 +20,8 @@ from facelab.core.parallel import in_order
 from facelab.core.template import template_for
 from facelab.io import archives
 from facelab.io.files import read_text, write_text
-from facelab.io.images import date_taken, read_image, write_image
+from facelab.io.history import with_history
+from facelab.io.images import date_taken, encode_image, read_image
 from facelab.io.inputs import Inputs
 from facelab.io.points import SUFFIXES, read_entry
 from facelab.ui.workspace import point_files
@@ -88,7 +89,10 @@ def restore(file: Path, intake: Intake) -> dict[str, Any]:
 
 
 def _write_photo(contents: Path, stem: str, photo: Photo) -> dict[str, Any]:
-    write_image(contents / (picture := f"photos/{stem}.png"), photo.original.image())
+    png = encode_image(picture := f"photos/{stem}.png", photo.original.image())
+    archives.free_name(contents, picture).write_bytes(
+        with_history(png, ".png", photo.original.history)
+    )
     listed = []
     for marks in photo.marks:
         entry: dict[str, Any] = {"face": marks.face, "format": marks.point_format}
