@@ -11,91 +11,94 @@ from playwright.sync_api import Page, sync_playwright
 from timing import server, sized_photos
 
 import facelab
-from facelab.ui.photos import ASTRONAUT, HOPPER
+from facelab.ui.photos import HOPPER
 
-# For each tab: its input, and what shows once the result is there.
-UPLOADS = {
-    "Face detection": ("faces-photo", "#faces-result img"),
-    "Nose": ("nose-photo", "#nose-classic img"),
-    "68 landmarks": ("landmarks-photo", "#landmarks-result img"),
-    "Morph": ("morph-second", "#morph-midway img"),
-    "Average and transform": ("transform-photo", "#transform-result img"),
-}
-MOVE = """async ([label, picture, value]) => {
-  const source = () => document.querySelector(`#${picture} img`)?.src;
-  const slider = [...document.querySelectorAll(`input[type=range][aria-label*="${label}"]`)]
-    .find((input) => input.offsetParent);
-  const [before, started] = [source(), performance.now()];
+TABS = ("Face detection", "Nose", "68 landmarks", "Morph", "Average and transform")
+RESULT = ".lab.tab:visible [data-panel=result]"
+MOVE = """async (slider, value) => {
+  const picture = slider.closest(".tab").querySelector("[data-panel=result] img");
+  const [before, started] = [picture.src, performance.now()];
   slider.value = value;
   slider.dispatchEvent(new Event("input", { bubbles: true }));
-  while (source() === before) await new Promise((resume) => setTimeout(resume, 1));
-  await document.querySelector(`#${picture} img`).decode();
+  while (picture.src === before) await new Promise((resume) => setTimeout(resume, 1));
+  await picture.decode();
   return performance.now() - started;
+}"""
+# From the choice of the file until the result for it is on screen.
+AWAIT_RESULT = """(result) => {
+  window.timed = new Promise((done) => {
+    document.querySelector("#tray-files").addEventListener("change", async () => {
+      const started = performance.now();
+      do await new Promise((resume) => setTimeout(resume, 2));
+      while (result.getAttribute("aria-busy") === "true");
+      await result.querySelector("img").decode();
+      done((performance.now() - started) / 1000);
+    });
+  });
 }"""
 
 
-def time_slider(page: Page, title: str, label: str, picture: str) -> None:
-    time.sleep(4)
-    times = []
+def settle(page: Page) -> None:
+    page.locator(".lab.tab[aria-busy=false]:visible").wait_for(timeout=300_000)
+
+
+def open_tab(page: Page, address: str, title: str) -> None:
+    """In a new workspace."""
+    if page.url.startswith(address):
+        page.evaluate("sessionStorage.clear()")
+    page.goto(address)
+    page.get_by_role("tab", name=title, exact=True).click()
+    settle(page)
+
+
+def time_slider(page: Page, title: str, label: str) -> None:
+    settle(page)
+    slider, times = page.locator(".lab.tab:visible").get_by_label(f"{label} slider"), []
     for step in range(20):
-        times.append(page.evaluate(MOVE, [label, picture, 0.2 + 0.7 * (step % 2)]))
+        times.append(slider.evaluate(MOVE, 0.2 + 0.7 * (step % 2)))
         time.sleep(0.3)
     print(f"{title:40}median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms")
 
 
 def time_sliders(page: Page, address: str) -> None:
-    def upload(element: str, path: str) -> None:
-        page.locator(f"#{element} input[type=file]").set_input_files(path)
-
-    page.goto(address)
-    page.get_by_role("tab", name="Morph").click()
-    upload("morph-first", ASTRONAUT)
-    upload("morph-second", HOPPER)
-    time_slider(page, "Midway face", "Shape", "morph-midway")
-    page.get_by_role("tab", name="Average and transform").click()
-    upload("transform-photo", HOPPER)
+    open_tab(page, address, "Morph")
+    time_slider(page, "Midway face", "Shape")
+    open_tab(page, address, "Average and transform")
+    time_slider(page, "Caricature", "Strength")
     page.get_by_label("Shift between groups").check()
-    time_slider(page, "Shift on a photo", "Texture", "transform-result")
-    page.get_by_role("tab", name="PCA").click()
-    time_slider(page, "Eigenface on the mean face", "Component 1", "pca-result")
-    upload("pca-photo", HOPPER)
-    time_slider(page, "Eigenface on a photo", "Component 2", "pca-result")
-    page.get_by_label("Aligned shape modes").check()
-    time_slider(page, "Shape mode and eigenfaces on a photo", "Component 1", "pca-result")
+    time_slider(page, "Shift on a photo", "Texture")
+    open_tab(page, address, "PCA")
+    time_slider(page, "Eigenface on the mean face", "Component 1 (SD)")
+    page.get_by_label("The photo", exact=True).check()
+    time_slider(page, "Eigenface on a photo", "Component 2 (SD)")
+    page.get_by_label("Components", exact=True).select_option(label="Aligned shape modes")
+    time_slider(page, "Shape mode and eigenfaces on a photo", "Component 1 (SD)")
 
 
 def time_upload(page: Page, address: str, tab: str, file: Path) -> float:
-    element, result = UPLOADS[tab]
-    page.goto(address)
-    page.get_by_role("tab", name=tab).click()
-    if tab == "Morph":
-        page.locator("#morph-first input[type=file]").set_input_files(ASTRONAUT)
-    elif tab == "Average and transform":
-        page.get_by_label("Caricature").check()
-    page.wait_for_timeout(700)
-    started = time.perf_counter()
-    page.locator(f"#{element} input[type=file]").set_input_files(file)
-    page.wait_for_function("(path) => document.querySelector(path)?.naturalWidth", arg=result)
-    return time.perf_counter() - started
+    open_tab(page, address, tab)
+    page.locator(RESULT).evaluate(AWAIT_RESULT)
+    page.locator("#tray-files").set_input_files(file)
+    seconds = page.evaluate("window.timed")
+    settle(page)  # Or what is still being drawn would slow the next upload.
+    return seconds
 
 
 def time_uploads(page: Page, address: str, folder: Path) -> None:
     files = {size: folder / f"{size}.jpg" for size in sized_photos()}
     for size, photo in sized_photos().items():
         facelab.write_image(files[size], photo)
-    time_upload(page, address, "Nose", files["200×150"])  # Loads the models.
     print(f"{'s, upload to picture':24}", *(f"{size:>10}" for size in files))
-    for tab in UPLOADS:
+    for tab in TABS:
         times = [time_upload(page, address, tab, file) for file in files.values()]
         print(f"{tab:24}", *(f"{seconds:10.2f}" for seconds in times), flush=True)
 
 
 def time_webcam(page: Page, address: str) -> None:
-    page.goto(address)
-    page.get_by_role("tab", name="Video").click()
+    open_tab(page, address, "Video")
     page.get_by_role("button", name="Start the camera").click()
     page.wait_for_timeout(5000)
-    print("Webcam:", page.locator("#webcam p").inner_text())
+    print("Webcam:", page.locator(".camera [role=status]").inner_text())
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ class Visitor:
         self.button(label).click()
 
     def unfold(self, title):
-        self.tab.locator("summary", has_text=title).click()
+        self.tab.locator("summary").get_by_text(title, exact=True).click()
 
     def control(self, label):
         return (self.editor if self.editor.count() else self.tab).get_by_label(label, exact=True)

@@ -47,6 +47,22 @@ def test_released_endpoints_keep_their_arguments(client):
         ]
 
 
+def test_every_other_endpoint_gives_a_file(client, photos):
+    first, second = handle_file(photos.a), handle_file(photos.b)
+    small = {"photo": first, "photos": [first, second], "frames": 2, "add": ["colour:1=2"]}
+    for name, described in client.view_api(return_format="dict")["named_endpoints"].items():
+        if name not in RELEASED:
+            taken = small.keys() & {own["parameter_name"] for own in described["parameters"]}
+            result = client.predict(**{own: small[own] for own in taken}, api_name=name)
+            assert Path(result).stat().st_size > 100, name
+
+
+@pytest.mark.parametrize("end", [HOPPER, "."])
+def test_a_transforms_end_is_never_a_path_on_the_server(client, end):
+    with pytest.raises(AppError, match="has no members"):
+        client.predict(PAIR[0], end, api_name="/transform")
+
+
 def test_zero_and_empty_text_still_mean_the_default(client):
     assert len(client.predict(PAIR[0], "cnn", 0.5, 0, api_name="/detect")["faces"]) == 1
     assert len(client.predict(PAIR[0], "fast", 0, api_name="/landmarks")["faces"]) == 1
@@ -80,7 +96,7 @@ def test_labels_in_a_zip_are_used_and_the_rest_is_named(client, tmp_path):
 
 
 def test_the_endpoints_are_those_in_the_manual(client, root):
-    documented = re.findall(r"^\| `(/\w+)`", (root / "docs/hosting.md").read_text(), re.MULTILINE)
+    documented = re.findall(r"(?<=[|,] `)/\w+", (root / "docs/hosting.md").read_text())
     assert sorted(client.view_api(return_format="dict")["named_endpoints"]) == sorted(documented)
 
 

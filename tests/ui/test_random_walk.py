@@ -27,7 +27,7 @@ class Walk:
         self.order, self.ticked, self.shown = list(paths), set(paths), paths[0]
         self.tab, self.model = TABS[0], "accurate"
         self.values = {"Shape": 0.5, "Colour": 0.5, "Strength": 0.5}
-        self.corrected, self.history = {}, []
+        self.corrected, self.history = {}, {}
 
     def switch(self, tab=None):
         self.tab = tab or self.random.choice(TABS)
@@ -54,7 +54,7 @@ class Walk:
         self.order.append(self.shown)
         self.ticked.add(self.shown)
         self.corrected.pop(self.shown, None)
-        self.history = [step for step in self.history if step[0] != self.shown]
+        self.history.pop(self.shown, None)
 
     def adjust(self):
         if self.tab not in SLIDERS:
@@ -69,12 +69,12 @@ class Walk:
     def correct(self):
         self.switch(TABS[0])
         self.visitor.edit()
-        if self.history and self.random.random() < 0.3:
+        history = self.history.setdefault(self.shown, [])
+        if history and self.random.random() < 0.5:
             self.visitor.press("Undo")
-            path, earlier = self.history.pop()
-            self.corrected[path] = earlier
+            self.corrected[self.shown] = history.pop()
         else:
-            self.history.append((self.shown, self.corrected.get(self.shown)))
+            history.append(self.corrected.get(self.shown))
             points, index = self.points(self.shown, self.model).copy(), self.random.randrange(17)
             self.visitor.nudge(index, "Shift+ArrowRight")
             points[index, 0] += 10

@@ -48,6 +48,7 @@ export class Pane {
   // `kindOf` gives a point's class, which is "unused" for one that is deleted.
   draw(lines, kindOf) {
     const [{ x, y, side }, unit] = [this.view, this.unitsAPixel];
+    const radius = Math.min(3.2, side / unit / 110); // Large dots would bury a small picture.
     update(this.svg, { viewBox: `${x - side / 2} ${y - side / 2} ${side} ${side}` });
     this.lines.replaceChildren(...lines.map(({ colour, points }) => {
       const kept = points.filter((index) => kindOf(index) !== "unused").map((index) => this.points[index]);
@@ -58,7 +59,7 @@ export class Pane {
     this.points.forEach(([cx, cy], index) => {
       const kind = kindOf(index);
       const dot = this.dots.children[index] ?? this.dots.appendChild(make("circle"));
-      update(dot, { cx, cy, r: (["selected", "unplaced"].includes(kind) ? 6 : 3.2) * unit, class: kind });
+      update(dot, { cx, cy, r: (["selected", "unplaced"].includes(kind) ? 6 : radius) * unit, class: kind });
     });
   }
 

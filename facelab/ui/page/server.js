@@ -46,9 +46,13 @@ export async function openWorkspace() {
 }
 
 export async function post(route, body, onprogress) {
-  for (;;) {
+  for (let refusals = 0; ; ) {
     const sentWith = token;
     const { status, response, responseText } = await send(route, body, onprogress);
+    // A proxy that finds an upload too large may just close the connection.
+    if (status === 0 && onprogress && (await isReachable()) && ++refusals > 2) {
+      throw new Error(`${body.name}: the connection keeps breaking off. It may be too large for this server.`);
+    }
     const state = PROXY_FAILURES.includes(status) ? "offline" : status === 401 ? "signed out" : "connected";
     if (state !== link.state) {
       link.state = state;
@@ -65,6 +69,10 @@ export async function post(route, body, onprogress) {
       throw new Error(messageIn(responseText, status));
     }
   }
+}
+
+function isReachable() {
+  return fetch(import.meta.url, { cache: "no-store" }).then((answer) => answer.ok, () => false);
 }
 
 function messageIn(text, status) {

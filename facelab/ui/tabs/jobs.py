@@ -29,7 +29,7 @@ from facelab.ui.workspace.tasks import Task
 from facelab.ui.workspace.tray import Attachment, Photo
 
 STIMULUS_JOBS = (
-    *("mask", "align", "mirror", "symmetrise", "equalise", "grey"),
+    *("align", "mask", "mirror", "symmetrise", "equalise", "grey"),
     *("average", "figure", "measure", "timelapse"),
 )
 STIMULUS_MODEL = "webmorph189"
@@ -51,6 +51,7 @@ class JobsTab:
     """With `travelling`, results get points even where the photos have none of their own."""
 
     jobs: dict[str, Job]
+    first: str  # The job that the tab opens on.
     travelling: bool
 
     def tab(self, title: str) -> Tab:
@@ -61,7 +62,7 @@ class JobsTab:
     def controls(self, scene: Scene) -> list[Block | None]:
         job, own = self._job(scene)
         return [
-            control(scene, menu("job", list(self.jobs), job.help)),
+            control(scene, options.Choice("job", self.first, job.help, self.jobs)),
             *(control(own, option) for option in self._offered(scene, job)),
             *(_populations.choice(scene) if POPULATION in job.options else ()),
         ]
@@ -83,7 +84,7 @@ class JobsTab:
 
     def _job(self, scene: Scene) -> tuple[Job, Scene]:
         """And the scene in which its options lie."""
-        job = self.jobs[scene[menu("job", list(self.jobs))]]
+        job = self.jobs[scene[options.Choice("job", self.first, "", self.jobs)]]
         return job, scene.within(f"{scene.section}.{job.name}")
 
     def _offered(self, scene: Scene, job: Job) -> Iterator[options.Option[Any]]:
@@ -174,5 +175,5 @@ def _hosted(names: Sequence[str]) -> dict[str, Job]:
     return {j.name: j for j in jobs if j.hosted and j.takes in ("each", "set", "optional")}
 
 
-STIMULI = JobsTab(_hosted(STIMULUS_JOBS), travelling=True).tab("Stimuli")
-BATCH = JobsTab(_hosted(list(all_jobs())), travelling=False).tab("Batch")
+STIMULI = JobsTab(_hosted(STIMULUS_JOBS), "align", travelling=True).tab("Stimuli")
+BATCH = JobsTab(_hosted(list(all_jobs())), "segment", travelling=False).tab("Batch")

@@ -54,8 +54,11 @@ def mode(scene: Scene) -> list[Block]:
 
 def controls(scene: Scene) -> list[Block | None]:
     if (how := scene[MODE]) != "shift":
-        extra = {"caricature": [STRENGTH], "mean": [DETAILED]}.get(how, [])
-        return [*(control(scene, own) for own in extra), control(scene, _group(scene), "Mean of")]
+        return [
+            control(scene, STRENGTH) if how == "caricature" else None,
+            control(scene, DETAILED) if how == "mean" else None,
+            control(scene, _group(scene), "Mean of"),
+        ]
     source, target = _ends(scene)
     steps = blocks.buttons(blocks.action("Continuum (zip)", "steps"))
     return [

@@ -1,8 +1,9 @@
 """The Video tab: a video from the tray, and the live camera."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from facelab.core.geometry import crop, similarity
 from facelab.io.images import read_image
 from facelab.io.video import write_video
 from facelab.jobs import track
+from facelab.models import checkpoint
+from facelab.models.keypoints import model_path
 from facelab.ui import hosted
 from facelab.ui.photos import HOPPER
 from facelab.ui.views import blocks
@@ -20,11 +23,6 @@ from facelab.ui.workspace.tasks import Task
 
 EXAMPLE, EXAMPLE_FRAMES = "the example", 36
 DOWNLOADS = {".mp4": "Video (MP4)", ".json": "JSON", ".csv": "CSV"}
-# The classic networks need a box in every frame.
-MODEL = replace(
-    track.MODEL, choices=[m for m in track.MODEL.choices if m not in ("resnet18", "imm58")]
-)
-TRACKING = (MODEL, track.MAX_FACES, track.SMOOTH)
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Tracked:
 
 
 def controls(scene: Scene) -> list[Block]:
-    return [control(scene, _video(scene)), *(control(scene, option) for option in TRACKING)]
+    return [control(scene, _video(scene)), *(control(scene, option) for option in _tracking())]
 
 
 def result(scene: Scene) -> list[Block]:
@@ -50,13 +48,24 @@ def camera(_: Scene) -> list[Block]:
     return [{"kind": "camera"}]
 
 
+@cache
+def _tracking() -> tuple[options.Option[Any], ...]:
+    """The job's options, without the models that need a box in every frame."""
+    records = {name: checkpoint.read_record(model_path(name)) for name in track.MODEL.choices}
+    able = [name for name, record in records.items() if record["framing"]["refit"] != "none"]
+    return replace(track.MODEL, choices=able), track.MAX_FACES, track.SMOOTH
+
+
 def _video(scene: Scene) -> options.Choice[str]:
     latest_first = [*reversed(scene.tray.attached("video")), EXAMPLE]
     return menu("video", latest_first, "Add a video to the tray to follow its faces.")
 
 
 def _tracked(scene: Scene) -> Tracked:
-    own, values = scene.tray.attached("video").get(scene[_video(scene)]), scene.arguments(*TRACKING)
+    own, values = (
+        scene.tray.attached("video").get(scene[_video(scene)]),
+        scene.arguments(*_tracking()),
+    )
 
     def run(task: Task) -> Tracked:
         file = own.file if own else _example(task.folder)

@@ -8,7 +8,7 @@ from facelab.ui import models
 from facelab.ui.views.scene import Block, Scene
 
 MOST_SLIDER_SPAN = 250  # A wider range is typed.
-MOST_CHIPS = 7  # More choices go into a drop-down list.
+MOST_CHIPS, MOST_CHIP_LETTERS = 7, 100  # More go into a drop-down list.
 
 
 def control(
@@ -49,5 +49,8 @@ def _kind(option: options.Option[Any], titles: Mapping[str, str]) -> Block:
 
 
 def _choice(choices: list[Any], many: bool) -> Block:
-    kind = "chips" if many or len(choices) <= MOST_CHIPS else "select"
+    is_short = (
+        len(choices) <= MOST_CHIPS and sum(len(title) for _, title in choices) <= MOST_CHIP_LETTERS
+    )
+    kind = "chips" if many or is_short else "select"
     return {"kind": kind, "choices": choices, "many": many}

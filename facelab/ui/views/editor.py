@@ -59,7 +59,7 @@ def editor(scene: Scene, tab: Tab) -> list[Block]:
         "names": opened.template.names,
         "unused": sorted(opened.unused),
         "placed": len(opened.scheme),
-        "can_undo": bool(scene.tray.undo),
+        "can_undo": editing.last_step(scene.tray, sitting.photos) is not None,
     }
     return [state]
 
@@ -108,10 +108,10 @@ def save_points(scene: Scene, tab: Tab) -> Path:
 
 def edit(scene: Scene, tab: Tab, message: Mapping[str, Any]) -> Tray:
     tray, how = scene.tray, message.get("edit")
-    if how == "undo":
-        return editing.undo(tray)
     sitting = Sitting.of(scene, tab)
     photos, scheme = sitting.photos, sitting.scheme
+    if how == "undo":
+        return editing.undo(tray, photos)
     if how == "reset":
         return editing.reset(tray, photos)
     if how == "delete":

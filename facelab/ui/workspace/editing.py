@@ -56,12 +56,20 @@ def reset(tray: Tray, photos: Sequence[Photo]) -> Tray:
     return _remembering(tray, {photo.id: restored(photo) for photo in photos})
 
 
-def undo(tray: Tray) -> Tray:
-    if not tray.undo:
+def last_step(tray: Tray, photos: Sequence[Photo]) -> int | None:
+    """The latest edit of those photos, as its place in the history."""
+    ids = {photo.id for photo in photos}
+    return max((n for n, step in enumerate(tray.undo) if ids & step.keys()), default=None)
+
+
+def undo(tray: Tray, photos: Sequence[Photo]) -> Tray:
+    """Photos that aren't in the editor keep their edits."""
+    if (at := last_step(tray, photos)) is None:
         return tray
-    earlier = tray.undo[-1]
-    photos = (replace(p, marks=earlier[p.id]) for p in tray.photos if p.id in earlier)
-    return replace(tray.updated(photos), undo=tray.undo[:-1])
+    step, ids = tray.undo[at], {photo.id for photo in photos}
+    rest = {key: marks for key, marks in step.items() if key not in ids}
+    restored = (replace(tray.photo(key), marks=step[key]) for key in ids & step.keys())
+    return replace(tray.updated(restored), undo=(*tray.undo[:at], rest, *tray.undo[at + 1 :]))
 
 
 def _with_marks(tray: Tray, edited: Mapping[str, Marks], moved_from: Marks | None = None) -> Tray:
