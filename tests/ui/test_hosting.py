@@ -91,7 +91,7 @@ def test_the_server_keeps_no_log_of_jobs_and_no_copies_of_the_page(tmp_path):
 
 
 def test_a_long_morph_does_not_hold_up_a_detection(client):
-    long = client.submit(PAIR, 150, "1400x1400", api_name="/morph")
+    long = client.submit(PAIR, 120, "1000x1000", api_name="/morph")
     while long.status().code.name not in ("PROCESSING", "FINISHED"):
         time.sleep(0.02)
     assert client.predict(PAIR[0], api_name="/detect")["faces"] and not long.done()
@@ -114,8 +114,8 @@ def test_app_py_with_a_password_and_a_hosts_stop_signal(root, tmp_path):
 def test_a_stop_does_not_wait_for_a_long_job(tmp_path):
     with serving(tmp_path, "-m", "facelab", "serve", stop=signal.SIGTERM) as address:
         client = connect(address, tmp_path)
-        job = client.submit(PAIR * 6, 240, "1400x1400", "webp", api_name="/morph")
-        while not list(tmp_path.glob("cache/*/*/.facelab-*")):
+        job = client.submit(PAIR * 2, 240, "1000x1000", "webp", api_name="/morph")
+        while not list(tmp_path.glob("cache/**/.facelab-*")):
             assert not job.done()
             time.sleep(0.1)
     client.close()

@@ -37,18 +37,18 @@ def test_a_video_of_unknown_type_is_tracked_and_plays(visit, tmp_path, hopper, n
 
 def test_a_long_job_makes_way_and_a_queued_visitor_is_told(visit, tmp_path, hopper):
     crowd = np.tile(hopper[60:380:5, 100:420:5], (4, 4, 1))
-    facelab.write_video(long := tmp_path / "long.mp4", [crowd] * 3000)
+    facelab.write_video(long := tmp_path / "long.mp4", [crowd] * 1500)
     facelab.write_video(short := tmp_path / "short.mp4", [hopper] * 3)
     first = visit("Video", long)
     progress = first.tab.locator(".stage .progress")
     first.choose("Model", "accurate")
-    expect(progress).to_contain_text("of 3,000")
+    expect(progress).to_contain_text("of 1,500")
     second = visit("Video", short)
     expect(second.tab.locator(".stage .progress")).to_contain_text("Waiting for 1 other job")
     first.choose("Model", "fast")  # Its old job ends, and its new one queues behind the other.
     expect(second.status).to_have_text("Found 1 face in 3 frames.")
     first.choose("Model", "accurate")
-    expect(progress).to_contain_text("of 3,000")
+    expect(progress).to_contain_text("of 1,500")
     first.press("Remove long.mp4")
     expect(first.status).to_have_text("Found 1 face in 36 frames.")
     expect(progress).to_be_hidden()

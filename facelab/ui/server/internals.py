@@ -43,7 +43,7 @@ _STYLE = """
 #lab-tabs .tab-wrapper { margin-bottom: 0; }
 @media (max-width: 900px) {
   .gradio-container .app { padding: 8px 12px !important; }
-  #lab-tabs [role="tablist"] { background-image: none; }
+  #lab-tabs .tab-container { background: none !important; }
   #lab-tabs [role="tab"] { min-height: 44px; padding-inline: 9px; }
 }
 """
