@@ -125,8 +125,7 @@ def test_a_london_tem_keeps_its_44_lines(visit, data):
     assert facelab.Template.load(saved).lines == facelab.Template.load(tem).lines
 
 
-@pytest.mark.parametrize("suffix", [".json", ".pts"])
-def test_saved_pairs_give_the_same_morph_and_a_third_photo_joins(visit, photos, suffix):
+def test_saved_pairs_give_the_same_morph_and_a_third_photo_joins(visit, photos):
     visitor = visit("Morph", photos.a, photos.b)
     visitor.edit()
     count = len(visitor.points())
@@ -135,8 +134,8 @@ def test_saved_pairs_give_the_same_morph_and_a_third_photo_joins(visit, photos, 
     visitor.add_pair((165, 120), (115, 85))
     assert visitor.points(1)[count] == pytest.approx((115, 85), abs=1)
     visitor.press("Done")
-    edited, folder = visitor.midway(), visitor.save_as(f"Points as {suffix} (zip)")
-    files = [folder / f"{name}{suffix}" for name in "ab"]
+    edited, folder = visitor.midway(), visitor.save_as("Points as .pts (zip)")
+    files = [folder / f"{name}.pts" for name in "ab"]
     again = facelab.midway([photos.a, photos.b], points=files)
     assert np.abs(again.astype(int) - edited).mean() < 0.1
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import numpy as np
@@ -175,3 +177,12 @@ def test_a_newer_or_damaged_saved_workspace_is_refused(visit, tmp_path):
         ]
     )
     assert len(visitor.names()) == 3
+
+
+def test_a_huge_upload_or_message_is_refused_from_its_header(address):
+    token = httpx.post(f"{address}/workspace/open").json()["token"]
+    for route, cause in (("upload?name=a.mov", "over the limit of 1,000"), ("panel", "too large")):
+        with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
+            headers = {"x-workspace": token, "content-length": str(2 * 10**9)}
+            connection.request("POST", f"/workspace/{route}", headers=headers)
+            assert cause in connection.getresponse().read().decode()
