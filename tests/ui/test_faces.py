@@ -48,6 +48,18 @@ def test_deep_and_heic_photos_are_read_raw_and_keep_their_names(visit, tmp_path,
     assert "IMG_0002.HEIC" in visitor.download("CSV").read_text()
 
 
+def test_a_heic_is_sent_once_and_stays_away_once_removed(visit, photos, tmp_path):
+    PIL.Image.open(photos.a).save(phone := tmp_path / "phone.heic")
+    visitor, uploads = visit(), []
+    visitor.page.on("request", lambda own: "/upload?" in own.url and uploads.append(own.url))
+    visitor.add(phone)
+    visitor.press("Remove")
+    visitor.add(photos.b)
+    visitor.settle()
+    expect(visitor.status).to_have_text("Found 1 face in b.png.")
+    assert "phone.heic" not in visitor.names() and len(uploads) == 2
+
+
 def test_the_nose_tab_shows_both_answers(visit, pair):
     visitor = visit("Nose", pair)
     assert visitor.picture("classic").shape == (350, 700, 3)
