@@ -8,8 +8,8 @@ import { link } from "./server.js";
 import { command, listen, set, state } from "./state.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const HELP = "Drag a point, or the photo. Scroll or pinch to zoom. " +
-  "Arrow keys nudge by a pixel, or by ten with Shift; [ and ] select the next point.";
+const HELP = matchMedia("(max-width: 900px)").matches ? "Drag a point, or the photo. Pinch to zoom."
+  : "Drag a point, or the photo. Scroll to zoom. Arrow keys nudge by a pixel, or by ten with Shift; [ and ] select the next point.";
 
 let data = null;
 let panes = [];
