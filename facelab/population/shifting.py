@@ -13,6 +13,7 @@ from facelab.core.template import Template
 from facelab.ops import face_region, lips, texture
 from facelab.ops.masking import region_mask
 from facelab.ops.reshaping import Edit, reshaped
+from facelab.ops.segmenting import person_of
 from facelab.population.layout import Layout, Sample
 from facelab.population.statistics import Mean
 
@@ -40,6 +41,8 @@ def shifted(
         )
     if colour or detail:
         image = _with_texture(image, edit, layout, where, _detail_ratio(start, end) * detail)
+    if HEAD in regions and colour:  # The head's outline takes in some of the wall.
+        image = _on_the_person(image, Portrait(edit.image, edit.points, layout.template))
     if lips.has_lips(layout.template) and shape:
         image = _with_teeth(image, sample, edit.points, end if shape > 0 else start)
     return replace(edit, image=image)
@@ -113,6 +116,12 @@ def _with_colour(
         image[window], (image[window] + BLACK) * np.expm1(change), dtype=cv2.CV_8U
     )
     return result
+
+
+def _on_the_person(changed: Image, before: Portrait) -> Image:
+    if (found := person_of(before)) is None:
+        return changed
+    return cv2.blendLinear(changed, before.image, found["person"], 1 - found["person"])
 
 
 def _detail_ratio(start: Mean, end: Mean) -> Floats:

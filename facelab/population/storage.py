@@ -22,7 +22,7 @@ FORMAT_VERSION = 2
 COMPACT_COMPONENTS = 30
 COMPACT_SCORES = 2  # Enough for the scatter plot.
 
-_STEPPED = ("texture", "surrounds", "colour_components")
+_STEPPED = ("texture", "colour_components")
 
 COMPACT = options.Flag(
     "compact", False, "Keep only 30 components, and no names. It still shows its members' faces."
@@ -117,7 +117,7 @@ def read(path: Path) -> dict[str, Any]:
                 "name": path.stem.removeprefix("population-"),
                 "unaligned": saved["unaligned"],
                 "whole": whole,
-                "surrounds": _array(saved, "surrounds"),
+                "surrounds": saved["surrounds"],
                 "groups": dict(zip(map(str, header["groups"]), groups, strict=True)),
                 "pcas": pcas,
                 "names": [str(name) for name in header["names"]],

@@ -11,11 +11,13 @@ import numpy as np
 
 from facelab.core.arrays import Floats
 from facelab.core.geometry import apply, fit_similarity
+from facelab.core.portrait import Portrait
 from facelab.core.template import IBUG68
 from facelab.io.files import write_text
 from facelab.io.tables import read_table
 from facelab.models import checkpoint
 from facelab.ops import alignment
+from facelab.ops.lips import OPEN, Opening
 from facelab.population import SHIPPED, Population, pca, pose
 from facelab.population.spaces import TextureSpace
 from facelab.training.data import labelled_faces
@@ -33,9 +35,17 @@ def build_london(root: Path, out: Path) -> None:
     genders = {row[0]: row[2] for _, row in read_table(root / "info.csv").rows if len(row) > 2}
     photos = [*images_in(root, "neutral*"), *images_in(root, "smiling*")]
     people = {photo.name: photo.stem.partition("_")[0] for photo in photos}
-    groups = [[p.parent.name.partition("_")[0], genders[people[p.name]]] for p in photos]
+    groups = [[_expression(photo), genders[people[photo.name]]] for photo in photos]
     built = _build(photos, groups=groups, model="webmorph189")
     _save(built, people, labelled_faces.LONDON_CREDIT, out / SHIPPED["london"])
+
+
+def _expression(photo: Path) -> str:
+    """Half of the set smile with shut lips, and a mean of all would hardly show teeth."""
+    if photo.parent.name.startswith("neutral"):
+        return "neutral"
+    face = Portrait.open(photo)
+    return "smiling" if Opening.of(face.points, face.template).gap > OPEN else "smiling shut"
 
 
 def build_imm(root: Path, out: Path) -> None:

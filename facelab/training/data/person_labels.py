@@ -34,7 +34,7 @@ class LabelledPerson:
     box: Floats  # The face's.
 
 
-def label_people(scenes: Sequence[Scene], folder: Path) -> list[LabelledPerson]:
+def label_people(scenes: Sequence[Scene], folder: Path, bfloat16: bool = False) -> list[LabelledPerson]:
     """The people with the largest faces. Masks are kept in `folder`, so that a run resumes.
 
     A mask that the teacher doubts is kept as a single pixel, and its person is left out.
@@ -50,8 +50,9 @@ def label_people(scenes: Sequence[Scene], folder: Path) -> list[LabelledPerson]:
         teacher = _teacher()
         for scene in track(missing, "Labelling people"):
             masks = _masks(teacher, read_image(scene.path), scene)
-            for person, mask in zip(people[scene.path], masks, strict=True):
-                write_image(person.mask, mask)
+            with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+                for person, mask in zip(people[scene.path], masks, strict=True):
+                    write_image(person.mask, mask)
     every = (person for own in people.values() for person in own)
     return [person for person in every if read_image(person.mask).shape[0] > 1]
 
@@ -88,8 +89,8 @@ def _masks(teacher: torch.nn.Module, image: Image, scene: Scene) -> Iterator[Ima
             input_labels=torch.tensor([1] * len(own) + [0] * len(others))[None, None],
             input_boxes=None if box is None else scaled(box.reshape(2, 2)).flatten(2),
         )
-        logits = [cv2.resize(logits, size) for logits in answer.pred_masks[0, 0].numpy()]
-        return np.array(logits), answer.iou_scores[0, 0].numpy()
+        logits = [cv2.resize(logits, size) for logits in answer.pred_masks[0, 0].float().numpy()]
+        return np.array(logits), answer.iou_scores[0, 0].float().numpy()
 
     for face in _largest(scene):
         own, others = _prompts(scene, face, size[1])

@@ -49,7 +49,7 @@ class SegmentationRecipe(Recipe):
         self.data_credit += [person_labels.TEACHER_CREDIT, datasets.FACELESS_CREDIT]
         self.data_credit += [BACKBONE_CREDIT] if settings.pretrained else []
         scenes = datasets.detected_scenes(london, "smiling*") + datasets.wider(wider, "train")
-        labelled = person_labels.label_people(scenes, settings.out / "person-labels")
+        labelled = person_labels.label_people(scenes, settings.out / "person-labels", settings.bfloat16)
         (heads, held_heads), (self.wide, held_wide) = (
             datasets.split_off(people, settings.validation, settings.seed, lambda p: p.name)
             for people in (
