@@ -7,7 +7,6 @@ from facelab.training.recipes import classic
 
 if __name__ == "__main__":
     parser = command.parser_for(__doc__, classic.IMM_DEFAULTS)
-    add = parser.add_argument
-    add("imm", type=Path, help="the IMM folder")
-    add("--augment", choices=classic.AUGMENTATIONS, default="course", help="how much")
-    command.main(parser, lambda a, settings: classic.imm58(a.imm, settings, a.augment))
+    parser.add_argument("imm", type=Path, help="the IMM folder")
+    classic.add_options(parser, "course", for_imm=True)
+    command.main(parser, lambda a, settings: classic.imm58(a.imm, settings, a))

@@ -8,6 +8,6 @@ from facelab.training.recipes import classic
 if __name__ == "__main__":
     parser = command.parser_for(__doc__, classic.IMM_DEFAULTS)
     parser.add_argument("imm", type=Path, help="the IMM folder")
-    parser.add_argument("--augment", choices=classic.AUGMENTATIONS, default="none", help="how much")
+    classic.add_options(parser, "none", for_imm=True)
     parser.add_argument("--wide", action="store_true", help="twice the channels, one more layer")
-    command.main(parser, lambda a, settings: classic.nose(a.imm, settings, a.augment, a.wide))
+    command.main(parser, lambda a, settings: classic.nose(a.imm, settings, a))

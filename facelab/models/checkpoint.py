@@ -73,7 +73,7 @@ def score_title(name: str) -> str:
     return title[:1].upper() + title[1:]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _load(path: Path, _modified: int) -> Network:
     read_record(path)
     return open_network(path)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
+import cv2
 import torch
 
 from facelab.core.errors import FacelabError
@@ -33,6 +34,7 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--out", type=Path, help="folder for the run's state, checkpoint, record and report")
     add("--resume", action="store_true", help="carry on with the run in that folder")
     add("--validation", type=_fraction, help="share of the data to hold out; 0 trains on all")
+    add("--validations", type=count, help="how often to score that share, for the curves")
     add("--batch-size", type=count, help="samples a step, over all processes")
     add("--rate", type=_positive, help="peak learning rate")
     add("--weight-decay", type=_fraction, help="decoupled weight decay")
@@ -59,12 +61,18 @@ def main(
     settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
     if settings.device == "cuda" and not torch.cuda.is_available():
         parser.error("--device cuda: torch finds no GPU")
-    with one_line_errors("stopped; --resume carries on from the last save"):
+    with one_line_errors("stopped; --resume carries on from here"):
         with _process_group(settings.device):
             run = Run(make(arguments, settings), settings)
             run.train()
         if run.rank == 0:
-            print_scores(export(run, as_typed()))
+            torch.set_num_threads(cv2.getNumThreads())  # torchrun had given it one.
+            print_scores(export(run, as_typed(), folders_in(arguments)))
+
+
+def folders_in(arguments: argparse.Namespace) -> list[Path]:
+    """The data that a command names."""
+    return [v for name, v in vars(arguments).items() if isinstance(v, Path) and name != "out"]
 
 
 def as_typed() -> str:
@@ -95,9 +103,11 @@ def _process_group(device: str) -> Iterator[None]:
     if device == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     torch.distributed.init_process_group("nccl" if device == "cuda" else "gloo")
+    cv2.setNumThreads(torch.get_num_threads())
     try:
         yield
     finally:
+        cv2.setNumThreads(-1)
         torch.distributed.destroy_process_group()
 
 

@@ -1,7 +1,11 @@
 """The end of a run: an ONNX checkpoint that is checked against torch, its record and its report."""
 
 import copy
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -23,8 +27,8 @@ CALIBRATION_SAMPLES = 256
 INT8_TOLERANCE = 0.01  # The share of the validation score that 8 bits may cost.
 
 
-def export(run: Run, command: str) -> dict[str, float]:
-    """Write NAME.onnx, NAME.json and NAME.html into the run's folder, and return the scores."""
+def export(run: Run, command: str, folders: Sequence[Path]) -> dict[str, float]:
+    """Write the checkpoint, its record, files and report. `folders` hold the data."""
     recipe, settings = run.recipe, run.settings
     path = settings.out / f"{recipe.name}.onnx"
     module = copy.deepcopy(run.network).cpu().eval()
@@ -44,7 +48,9 @@ def export(run: Run, command: str) -> dict[str, float]:
             chosen = rng.integers(len(recipe.training), size=CALIBRATION_SAMPLES)
             quantise(model, [recipe.sample(recipe.training[n], rng)[0] for n in chosen], scratch)
             network = checkpoint.open_network(scratch)
-            validation = _held(validation, recipe.validate(network)) if validation else {}
+            validation = (
+                within_int8_tolerance(validation, recipe.validate(network)) if validation else {}
+            )
         evaluation = recipe.test(network)
         evaluation = replace(evaluation, scores=validation | evaluation.scores)
     local = ("out", "resume", "workers", "epochs" if settings.minutes else "minutes")
@@ -63,17 +69,53 @@ def export(run: Run, command: str) -> dict[str, float]:
         "trained": {"epochs": run.epochs, "minutes": run.history.seconds / 60},
         "torch": str(torch.__version__),
         **recipe.record_entries,
+        "augmentation": dict(recipe.augmentation),
+        "layers": layer_list(module, images[:1]),
         "curves": run.history.curve,
         "filters": [
             report.filter_entry(number, layer.weight.detach().numpy())
             for number, layer in enumerate(layers, 1)
         ],
     }
+    if warning := worse_than_baseline(validation):
+        entries["warning"] = warning
+        print(f"warning: {warning}", file=sys.stderr)
+    report.write_files(path, recipe.files, folders)
     report.write(path, entries, [recipe.draw(sample) for sample in samples], evaluation)
     return evaluation.scores
 
 
-def _held(before: dict[str, float], after: dict[str, float]) -> dict[str, float]:
+def layer_list(module: nn.Module, images: Image) -> list[str]:
+    """Each layer as it runs, with its output's shape."""
+    lines = []
+
+    def note(layer: nn.Module, _: Any, output: torch.Tensor) -> None:
+        kind, shape = type(layer).__name__, "×".join(map(str, output.shape[1:]))
+        lines.append(f"{kind}({layer.extra_repr().split(', eps')[0]}) → {shape}")
+
+    leaves = [
+        layer
+        for layer in module.modules()
+        if (layer._parameters or not layer._modules) and not isinstance(layer, nn.Identity)
+    ]
+    hooks = [layer.register_forward_hook(note) for layer in leaves]
+    as_network(module)(images)
+    for hook in hooks:
+        hook.remove()
+    return lines
+
+
+def worse_than_baseline(scores: dict[str, float]) -> str:
+    for name, score in scores.items():
+        if score >= (baseline := scores.get(f"{name}_baseline", np.inf)):
+            return (
+                f"this model is no better than the mean shape: its {name} is {score:.3g}, and "
+                f"the mean shape's {baseline:.3g}. Train for longer, or on more faces"
+            )
+    return ""
+
+
+def within_int8_tolerance(before: dict[str, float], after: dict[str, float]) -> dict[str, float]:
     """The validation scores with 8 bits, beside the main one without."""
     name, score = next(iter(before.items()))
     loss = score - after[name] if name.endswith("_ap") else after[name] - score

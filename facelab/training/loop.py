@@ -2,8 +2,11 @@
 
 import itertools
 import math
+import signal
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,13 +22,11 @@ from facelab.core.arrays import Floats, Image
 from facelab.core.errors import InputError
 from facelab.io.files import replacing
 from facelab.models.checkpoint import Network
-from facelab.training.networks.warm_start import take_weights
 from facelab.training.optimizer import Optimizer
 from facelab.training.recipe import Recipe, Settings
 
 STATE_VERSION = 1
 SAVE_SECONDS = 60
-CURVE_POINTS = 25
 VALIDATION_SAMPLES = 96
 CALIBRATION_SAMPLES = 128
 WARM_UP = 0.02
@@ -92,12 +93,12 @@ class Run:
         if not settings.resume and self.path.exists():
             raise InputError(f"{self.path}: a run is there; add --resume, or choose another --out")
         torch.manual_seed(settings.seed)
-        fresh = not (settings.resume or settings.start)
-        self.network = recipe.network(settings.pretrained and fresh)
-        if settings.start and not settings.resume:
+        start = Path(settings.start) if settings.start else recipe.usual_start
+        self.network = recipe.network(settings.pretrained and not (settings.resume or start))
+        if start and not settings.resume:
             samples: Any = Samples(recipe, settings.seed + 1)
             images = np.stack([samples[number][0] for number in range(CALIBRATION_SAMPLES)])
-            take_weights(self.network, Path(settings.start), images)
+            recipe.start_from(self.network, start, images)
         self.network.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizer = Optimizer(self.network, settings.weight_decay, settings.muon)
         self.objective = Objective(recipe, self.network, settings)
@@ -117,26 +118,33 @@ class Run:
         return self.epochs / self.settings.epochs
 
     def train(self) -> None:
-        """Spend the rest of the budget."""
+        """Spend the rest of the budget. On Ctrl+C, finish the step and save."""
         history = self.history
         columns = (*Progress.get_default_columns(), TimeElapsedColumn())
         console = Console(stderr=True, quiet=self.rank > 0, soft_wrap=True)
         objective: nn.Module = self.objective
         if self.processes > 1:
             objective = nn.parallel.DistributedDataParallel(objective)
-        with Progress(*columns, console=console, refresh_per_second=1) as bar:
+        with (
+            Progress(*columns, console=console, refresh_per_second=1) as bar,
+            _stop_signal() as stop,
+        ):
             task = bar.add_task(self.recipe.name, total=1)
             batches = self._batches()
             saved_at = -math.inf
             started = time.monotonic() - history.seconds
             while self.progress < 1:
-                stage = int(self.progress * CURVE_POINTS)
+                stage = int(self.progress * self.settings.validations)
                 self._step(objective, next(batches))
                 history.seconds = self._agreed(time.monotonic() - started)
                 bar.update(task, completed=self.progress)
+                if self._agreed(stop.is_set()):
+                    if self.rank == 0:
+                        self._save()
+                    raise KeyboardInterrupt
                 if self.rank > 0:
                     continue
-                if int(self.progress * CURVE_POINTS) > stage:
+                if int(self.progress * self.settings.validations) > stage:
                     point = self._add_curve_point()
                     console.print("  ".join(f"{k} {v:.4g}" for k, v in point.items()))
                 if history.seconds - saved_at >= SAVE_SECONDS or self.progress >= 1:
@@ -152,6 +160,7 @@ class Run:
             settings.batch_size // self.processes,
             sampler=itertools.count(first, self.processes),
             num_workers=settings.workers,
+            worker_init_fn=_ignore_ctrl_c,
             generator=torch.Generator(),
         )
 
@@ -215,10 +224,7 @@ class Run:
             torch.save(state, scratch)
 
     def _restore(self) -> None:
-        try:
-            state = torch.load(self.path, map_location="cpu", weights_only=True)
-        except Exception as error:  # torch raises many unrelated types on a damaged file.
-            raise InputError(f"{self.path}: the saved run is damaged") from error
+        state = read_state(self.path)
         for name, value in self._identity().items():
             if (saved := state["identity"].get(name)) != value:
                 raise InputError(f"{self.path}: that run has {name} {saved}, not {value}")
@@ -227,6 +233,30 @@ class Run:
         self.network.load_state_dict(state["network"])
         self.optimizer.restore(state["optimizer"])
         self.history = History(**state["history"])
+
+
+def read_state(path: Path) -> dict[str, Any]:
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # torch raises many unrelated types on a damaged file.
+        raise InputError(f"{path}: the saved run is damaged") from error
+
+
+@contextmanager
+def _stop_signal() -> Iterator[threading.Event]:
+    """Set by Ctrl+C or by `kill`. A step that stopped midway would leave a state unfit to save."""
+    stop = threading.Event()
+    before = {n: signal.signal(n, lambda *_: stop.set()) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _ignore_ctrl_c(_worker: int) -> None:
+    """A terminal sends it to the workers too, and the last step still needs its batch."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def as_network(module: nn.Module, device: str = "cpu") -> Network:

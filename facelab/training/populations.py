@@ -22,6 +22,7 @@ from facelab.population import SHIPPED, Population, pca, pose
 from facelab.population.spaces import TextureSpace
 from facelab.training.data import labelled_faces
 from facelab.training.data.datasets import images_in
+from facelab.training.data.labelled_faces import london_folder
 
 PREDICTED = "The points are model-labelled, so it is for non-commercial research only"
 
@@ -33,7 +34,9 @@ _build = partial(Population.build, components=30, tell=partial(print, file=sys.s
 
 def build_london(root: Path, out: Path) -> None:
     genders = {row[0]: row[2] for _, row in read_table(root / "info.csv").rows if len(row) > 2}
-    photos = [*images_in(root, "neutral*"), *images_in(root, "smiling*")]
+    photos = [
+        p for look in ("neutral", "smiling") for p in images_in(london_folder(root, look), ".")
+    ]
     people = {photo.name: photo.stem.partition("_")[0] for photo in photos}
     groups = [[_expression(photo), genders[people[photo.name]]] for photo in photos]
     built = _build(photos, groups=groups, model="webmorph189")

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from facelab.core.arrays import Image
 from facelab.models.checkpoint import Network
+from facelab.training.networks.warm_start import take_weights
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Settings:
     device: str = "cpu"
     workers: int = 0
     resume: bool = False
+    validations: int = 25  # How often the run is scored for its curves.
 
 
 Sample = tuple[NDArray[Any], ...]  # A picture, then its targets.
@@ -52,19 +54,28 @@ class Evaluation:
 
 
 class Recipe(ABC):
+    """It must pickle, since workers are spawned on Windows and macOS."""
+
     name: str
     data_credit: list[str]
     terms: str
     # The script's own options, and what else the model's record needs.
     options: Mapping[str, Any] = MappingProxyType({})
     record_entries: Mapping[str, Any] = MappingProxyType({})
+    augmentation: Mapping[str, Any] = MappingProxyType({})  # The settings that `sample` follows.
+    usual_start: Path | None = None  # The checkpoint to fine-tune, unless the run names another.
     any_size: ClassVar[bool] = False  # Whether the network takes pictures of any size.
 
     training: Sequence[Any]
     validation: Sequence[Any]
+    files: Sequence[Path]  # The photos that it trains on.
 
     @abstractmethod
     def network(self, pretrained: bool) -> nn.Module: ...
+
+    def start_from(self, network: Any, path: Path, images: Image) -> None:
+        """Give a new network the weights of a checkpoint. `images` are typical inputs."""
+        take_weights(network, path, images)
 
     @abstractmethod
     def sample(self, item: Any, rng: Generator) -> Sample:

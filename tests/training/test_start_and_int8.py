@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from facelab.training.networks.networks import LandmarkNetwork
 
 import facelab
 from facelab.core.geometry import crop
@@ -12,7 +13,6 @@ from facelab.models.keypoints.model import load
 from facelab.training.data import hard_faces
 from facelab.training.export import _held
 from facelab.training.loop import as_network
-from facelab.training.networks.networks import LandmarkNetwork
 from facelab.training.networks.warm_start import take_weights
 
 

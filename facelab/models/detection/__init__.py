@@ -91,4 +91,7 @@ def load_detector(model: str) -> Detector:
     path = detector_path(model)
     if path.suffix == ".npz":
         return sliding_window.load(path)
-    return cnn.CnnDetector(checkpoint.load(path))
+    proposer = checkpoint.locate(f"{cnn.PROPOSER}.onnx")
+    return cnn.CnnDetector(
+        checkpoint.load(path), checkpoint.load(proposer) if proposer.exists() else None
+    )

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from facelab.core.arrays import Floats, Size, as_boxes, as_points
+from facelab.core.arrays import Floats, Image, Size, as_boxes, as_points, size_of
 from facelab.core.boxes import areas, centres
 from facelab.core.geometry import apply, fit_similarity, similarity
 from facelab.core.template import Template, template_for
@@ -25,10 +25,16 @@ class Framing:
     refit: Refit
     mean_shape: Floats  # (N, 2)
     template: Template
+    whole_photo: bool = False  # The network takes the photo as it is, with no search for a face.
 
     @property
     def centre(self) -> Floats:
         return (np.array(self.size) - 1) / 2
+
+    @property
+    def mirror(self) -> Floats:
+        """It swaps the input's left and right."""
+        return np.array([[-1, 0, self.size[0] - 1], [0, 1, 0], [0, 0, 1]])
 
     def around_box(self, box: Floats, turn: int = 0) -> Floats:
         """The frame for a face that is turned clockwise by `turn` degrees."""
@@ -56,7 +62,7 @@ class Framing:
             "face": self.face.round(3).tolist(),
             "refit": self.refit,
             "mean_shape": self.mean_shape.round(3).tolist(),
-        }
+        } | ({"whole_photo": True} if self.whole_photo else {})
 
     @classmethod
     def from_record(cls, entry: dict[str, Any]) -> "Framing":
@@ -65,4 +71,9 @@ class Framing:
             raise ValueError("unknown refit")
         face, shape = as_boxes(entry["face"])[0], as_points(entry["mean_shape"])
         recorded = Template.from_entry(entry["template"]) if "template" in entry else None
-        return cls((width, height), face, entry["refit"], shape, template_for(shape, recorded))
+        template, whole = template_for(shape, recorded), bool(entry.get("whole_photo"))
+        return cls((width, height), face, entry["refit"], shape, template, whole)
+
+
+def whole_box(image: Image) -> Floats:
+    return np.array([0.0, 0.0, *size_of(image)])

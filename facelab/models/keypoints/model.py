@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ SETTLED = 0.12  # A crop that would move by less than this share of its side is 
 STILL = 0.05  # The same, from one frame of a video to the next.
 # Expected errors, as shares of the crop's side.
 CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
+ROUGHLY_CLEAR, ROUGHLY_SETTLED = 0.0125, 0.2  # The same two, for a guide.
 HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
@@ -34,6 +36,9 @@ class Fit:
     error: float | None  # As the network expects it, if it has learned to.
     frame: Floats  # The crop that the points were seen in.
     from_box: bool = False
+    errors: Floats | None = None  # (N,): each point's, in the photo's pixels.
+    visibility: Floats | None = None  # (N,)
+    guide: "Fit | None" = None  # The fit that framed this one.
 
     @property
     def confidence(self) -> float | None:
@@ -46,29 +51,37 @@ class Fit:
 
 @dataclass(frozen=True)
 class PointModel:
-    """With a `guide`, that model frames the face, and this one looks at the crop and its mirror."""
+    """With a `guide`, that model frames the face for this one."""
 
     network: Network
     framing: Framing
     guide: "PointModel | None" = None
     transfer: Transfer | None = None  # For a scheme other than the guide's.
+    thorough: bool = False  # Give a clear face the passes that a hard one gets.
 
     @property
     def template(self) -> Template:
         return self.framing.template
 
     def place(
-        self, image: Image, boxes: Floats, turns: Sequence[int] = (), other_turns: bool = True
+        self,
+        image: Image,
+        boxes: Floats,
+        turns: Sequence[int] = (),
+        other_turns: bool = True,
+        rough: bool = False,
     ) -> list[Fit]:
         """A fit for each box, whose face is turned clockwise by its entry in `turns`, in degrees.
 
         With `other_turns`, a face that fits badly is tried at the other quarter turns too.
+        A `rough` fit only has to frame the face.
         """
         if self.guide:
-            return self.polish(image, self.guide.place(image, boxes, turns, other_turns))
+            rough = not (self.thorough or self.transfer)
+            return self.polish(image, self.guide.place(image, boxes, turns, other_turns, rough))
         turns = turns or [0] * len(boxes)
         first = self._look(image, list(map(self.framing.around_box, boxes, turns)))
-        fits = self._settle(image, [replace(fit, from_box=True) for fit in first])
+        fits = self._settle(image, [replace(fit, from_box=True) for fit in first], rough)
         for face, fit in enumerate(fits):
             if other_turns and max(first[face].error or 0, fit.error or 0) > DOUBTFUL:
                 fits[face] = self._best_turn(image, boxes[face], turns[face], fit)
@@ -77,23 +90,23 @@ class PointModel:
     def follow(self, image: Image, last: Sequence[Fit]) -> list[Fit]:
         """Each face's fit in the next frame. A still face keeps its crop, and so its points."""
         if self.guide:
-            last = [replace(fit, points=self.template.as_ibug68(fit.points)) for fit in last]
-            return self.polish(image, self.guide.follow(image, last))
+            guided = [fit.guide if self.transfer and fit.guide else fit for fit in last]
+            return self.polish(image, self.guide.follow(image, guided))
         frames = [self.framing.around_points(fit.points) for fit in last]
         for face, fit in enumerate(last):
             if self._movement(fit.frame, frames[face]) < STILL:
                 frames[face] = fit.frame
         return self._settle(image, self._look(image, frames))
 
-    def _settle(self, image: Image, rough: list[Fit]) -> list[Fit]:
+    def _settle(self, image: Image, first: list[Fit], rough: bool = False) -> list[Fit]:
         """Frame each face by its points again until they would hardly move the crop."""
-        fits = list(rough)
+        fits = list(first)
         if self.framing.refit == "none":
             return fits
         moving = [*range(len(fits))]
         for _ in range(MOST_PASSES):
             wanted = {face: self.framing.around_points(fits[face].points) for face in moving}
-            moving = [face for face in moving if not self._settled(fits[face], wanted[face])]
+            moving = [face for face in moving if not self._settled(fits[face], wanted[face], rough)]
             seen = self._look(image, [wanted[face] for face in moving])
             for face, fit in zip(moving, seen, strict=True):
                 fits[face] = fit
@@ -108,43 +121,85 @@ class PointModel:
         return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
 
     def polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
-        """This model's answer to its guide's."""
-        if transfer := self.transfer:
+        """This model's answer to its guide's. A face that isn't clear is seen mirrored too."""
+        if self.transfer:
+            return [self._transferred(image, fit, self.transfer) for fit in guided]
+        plain = self._look(image, [self.framing.around_points(fit.points) for fit in guided])
+        hard = [n for n, fit in enumerate(plain) if self.thorough or (fit.error or 0) > CLEAR]
+        mirrored = self._look(image, [self.framing.mirror @ plain[n].frame for n in hard])
+        views = [[fit] for fit in plain]
+        for face, fit in zip(hard, mirrored, strict=True):
+            views[face].append(fit)
+        return [
+            _mixed([rough, *own], [GUIDE_WEIGHT, *[(1 - GUIDE_WEIGHT) / len(own)] * len(own)])
+            for rough, own in zip(guided, views, strict=True)
+        ]
 
-            def look(frames: list[Floats]) -> list[Floats]:
-                return [fit.points for fit in self._look(image, frames)]
-
-            return [replace(fit, points=transfer.points(fit.points, look)) for fit in guided]
-        mirror = np.array([[-1, 0, self.framing.size[0] - 1], [0, 1, 0], [0, 0, 1]])
-        frames = [self.framing.around_points(fit.points) for fit in guided]
-        seen = self._look(image, [view for frame in frames for view in (frame, mirror @ frame)])
-        fits = []
-        for rough, plain, mirrored in zip(guided, seen[::2], seen[1::2], strict=True):
-            own = (plain.points + mirrored.points[self.template.twins]) / 2
-            error = float(np.mean([fit.error for fit in (rough, plain, mirrored) if fit.error]))
-            fits.append(Fit(own + GUIDE_WEIGHT * (rough.points - own), error, rough.frame))
-        return fits
+    def _transferred(self, image: Image, guide: Fit, transfer: Transfer) -> Fit:
+        """The network has met few faces, so the guide says how well this one can be seen."""
+        frames = transfer.frames(guide.points)
+        seen = self._look(image, frames)
+        if self.template.mirror_pairs:
+            mirrored = self._look(image, [self.framing.mirror @ frame for frame in frames])
+            seen = [_mixed(pair, [0.5, 0.5]) for pair in zip(seen, mirrored, strict=True)]
+        close, wide = (np.c_[fit.points, np.asarray(fit.errors)] for fit in (seen[0], seen[-1]))
+        points, errors = np.hsplit(transfer.combined(close, wide), [2])
+        return replace(
+            guide,
+            points=transfer.held_to_estimate(points, guide.points),
+            errors=np.maximum(errors[:, 0], transfer.weights @ np.asarray(guide.errors)),
+            visibility=None if guide.visibility is None else transfer.weights @ guide.visibility,
+            guide=guide,
+        )
 
     def _look(self, image: Image, frames: list[Floats]) -> list[Fit]:
         fits, size = [], self.framing.size
         for start in range(0, len(frames), BATCH):
             batch = frames[start : start + BATCH]
             answers = self.network(np.stack([crop(image, frame, size) for frame in batch]))
-            for frame, answer in zip(batch, answers, strict=True):
-                error = float(answer[:, 2].mean()) / size[0] if answer.shape[1] > 2 else None
-                fits.append(Fit(apply(np.linalg.inv(frame), answer[:, :2]), error, frame))
+            fits += map(self._fit, batch, answers)
         return fits
 
-    def _settled(self, fit: Fit, wanted: Floats) -> bool:
+    def _fit(self, frame: Floats, answer: Floats) -> Fit:
+        """A network answers x and y, and then perhaps an error and a visibility."""
+        area = frame[0, 0] * frame[1, 1] - frame[0, 1] * frame[1, 0]
+        answer = answer[self.template.twins] if area < 0 else answer
+        fit = Fit(apply(np.linalg.inv(frame), answer[:, :2]), None, frame)
+        if answer.shape[1] == 2:
+            return fit
+        return replace(
+            fit,
+            error=float(answer[:, 2].mean()) / self.framing.size[0],
+            errors=answer[:, 2] / np.sqrt(abs(area)),
+            visibility=answer[:, 3] if answer.shape[1] > 3 else None,
+        )
+
+    def _settled(self, fit: Fit, wanted: Floats, rough: bool) -> bool:
         """A first pass is trusted only by a network that knows its error, and expects little."""
-        if fit.from_box and not (fit.error and fit.error < CLEAR):
+        if fit.from_box and not (fit.error and fit.error < (ROUGHLY_CLEAR if rough else CLEAR)):
             return False
-        return self._movement(fit.frame, wanted) < SETTLED
+        return self._movement(fit.frame, wanted) < (ROUGHLY_SETTLED if rough else SETTLED)
 
     def _movement(self, old: Floats, new: Floats) -> float:
         edge = corners(self.framing.size)
         moved = apply(new @ np.linalg.inv(old), edge)
         return float(np.abs(moved - edge).max() / max(self.framing.size))
+
+
+def _mixed(fits: Sequence[Fit], weights: Sequence[float]) -> Fit:
+    """Their weighted mean, in the first one's frame. What a fit lacks comes from the others."""
+
+    def mean(values: list[Any]) -> Any:
+        known = [n for n, value in enumerate(values) if value is not None]
+        shares = np.take(weights, known)
+        return (
+            np.tensordot(shares / shares.sum(), [values[n] for n in known], 1)[()]
+            if known
+            else None
+        )
+
+    names = ("points", "error", "errors", "visibility")
+    return replace(fits[0], **{name: mean([getattr(fit, name) for fit in fits]) for name in names})
 
 
 def load(path: Path) -> PointModel:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,11 +14,14 @@ from facelab.core.errors import InputError
 from facelab.io.files import read_text
 from facelab.io.images import READABLE_SUFFIXES
 from facelab.models.detection import detect
+from facelab.training.data.progress import prepared
 
 DETECTOR_TERMS = "Non-commercial research only, inherited from the training data."
 CALTECH_CREDIT = "Caltech Web Faces: Fink. No licence stated"
 WIDER_CREDIT = "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0"
 FACELESS_CREDIT = "Scenes without faces: collected by James Hays for Brown CS143. No licence stated"
+PETS_CREDIT = "Cats and dogs: Asirra (Elson et al., 2007). Treated as research only"
+MOST_PETS, DECOY_SCORE = 2000, 0.1
 
 Item = TypeVar("Item")
 
@@ -29,6 +32,7 @@ class Scene:
     boxes: Floats  # (N, 4)
     valid: NDArray[np.bool_]  # (N,)
     clear: NDArray[np.bool_]  # (N,): valid, and neither turned away, covered nor very blurred
+    decoys: Floats | None = None  # (M, 4): things that look like faces
 
 
 def wider(root: Path, split: str) -> list[Scene]:
@@ -123,9 +127,20 @@ def _numbers(path: Path, line: str, count: int) -> Floats:
         raise InputError(f"{path}: expected {count} numbers, not {line!r}") from error
 
 
-def detected_scenes(root: Path, folder: str) -> list[Scene]:
+def detected_scenes(photos: Sequence[Path], threshold: float | None = None) -> list[Scene]:
     """Photos without labels, with the boxes that the detector gives them."""
-    return [
-        _plain_scene(path, [np.array(face.box) for face in detect(path)])
-        for path in images_in(root, folder)
-    ]
+
+    def scene(path: Path) -> Scene:
+        return _plain_scene(
+            path, [np.array(f.box) for f in detect(path, threshold=threshold, turned=False)]
+        )
+
+    return prepared("Finding faces in photos", scene, photos)
+
+
+def pets(root: Path) -> list[Scene]:
+    """Cats and dogs. Whatever the shipped detector takes for a face in them is a decoy."""
+    photos = images_in(root, "train" if (root / "train").is_dir() else ".")
+    photos = photos[:: 1 + len(photos) // MOST_PETS]
+    found = detected_scenes(photos, DECOY_SCORE)
+    return [replace(_plain_scene(scene.path, []), decoys=scene.boxes) for scene in found]

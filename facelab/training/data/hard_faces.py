@@ -1,12 +1,13 @@
-"""What real photos have and 300-W's training faces lack: turns, hands, glasses, shade and shake."""
+"""What real photos have and 300-W's training faces lack: turns, covers, bad light and shake."""
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from facelab.core.arrays import Floats, Image, size_of
-from facelab.core.geometry import spread
+from facelab.core.geometry import mixed, spread
 from facelab.core.template import IBUG68
+from facelab.training.data.augment import log_uniform
 
 NOSE_BRIDGE = 29
 BULGE = 1.05  # How far a turn reaches from the nose, in units of the points' spread.
@@ -76,3 +77,46 @@ def shake(image: Image, rng: Generator) -> Image:
     """Motion blur."""
     length = 2 * int(rng.integers(1, 6)) + 1
     return cv2.blur(image, (length, 1) if rng.random() < 0.6 else (1, length))
+
+
+def backlight(image: Image, centre: Floats, side: float, rng: Generator) -> Image:
+    """A dark, hazy head before a bright background. `side` is the face's."""
+    axes = side * rng.uniform(0.6, 1.3, 2)
+    x, y = _grid(image, centre + rng.normal(0, 0.08 * side, 2))
+    reach = np.hypot(x / axes[0], y / axes[1])
+    inside = np.clip((1 - reach) / rng.uniform(0.08, 0.5) + 0.6, 0, 1)
+    dark = cv2.convertScaleAbs(image, alpha=log_uniform(rng, 0.08, 0.45), beta=rng.uniform(0, 30))
+    bright = cv2.convertScaleAbs(image, alpha=rng.uniform(1, 2.2), beta=rng.uniform(0, 60))
+    return _blended(bright, dark, inside)
+
+
+def shadow(image: Image, centre: Floats, side: float, rng: Generator) -> Image:
+    """A shadow whose edge crosses the face, mostly from top to bottom."""
+    angle = rng.integers(2) * np.pi + rng.normal(0, rng.choice([0.15, 1.2]))
+    x, y = _grid(image, centre + rng.normal(0, 0.12 * side, 2))
+    beyond = (x * np.cos(angle) + y * np.sin(angle)) / (side * log_uniform(rng, 0.02, 0.3))
+    dark = cv2.convertScaleAbs(image, alpha=log_uniform(rng, 0.08, 0.5))
+    return _blended(image, dark, np.clip(beyond + 0.5, 0, 1))
+
+
+def face_mask(image: Image, points: Floats, rng: Generator) -> Image:
+    """A mask or a scarf over the mouth, and often over the nose."""
+    top = int(rng.choice([28, 29, 30, 33]))
+    start = 1 if top < 30 else 3
+    outline = points[[*range(start, 17 - start), top]]
+    outline = outline.mean(0) + (outline - outline.mean(0)) * rng.uniform(0.95, 1.2)
+    colour = rng.uniform(20, 240) + rng.normal(0, 25, 3)
+    folds = colour * rng.uniform(0.75, 1.1, (rng.integers(2, 14), rng.integers(2, 5), 1))
+    cloth = cv2.resize(folds.clip(0, 255).astype(np.uint8), size_of(image))
+    area = cv2.fillPoly(np.zeros(image.shape[:2], np.uint8), [outline.astype(np.int32)], (1,))
+    return cv2.copyTo(cloth, area, image.copy())
+
+
+def _grid(image: Image, centre: Floats) -> tuple[Floats, Floats]:
+    """Each column's and each row's offset from `centre`, at half the resolution."""
+    width, height = size_of(image)
+    return np.arange(0.5, width, 2) - centre[0], np.arange(0.5, height, 2)[:, None] - centre[1]
+
+
+def _blended(first: Image, second: Image, share: Floats) -> Image:
+    return mixed(first, second, cv2.resize((255 * share).astype(np.uint8), size_of(first)))

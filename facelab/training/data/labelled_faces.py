@@ -41,6 +41,8 @@ class LabelledFace:
     box: Floats | None = None
     scale: float = 1.0  # The picture's size over its source's.
     template: Template | None = None  # If its file tells.
+    visible: Floats | None = None  # (N,), if the labellers marked it.
+    weights: Floats | None = None  # (N,): how much each point counts in training. By default 1.
 
 
 def is_300w(root: Path) -> bool:
@@ -52,6 +54,10 @@ def faces_300w(root: Path, subset: str) -> list[LabelledFace]:
     scales = _crop_scales(root / "crops.csv")
     faces = []
     for path in (path for folder in SUBSETS_300W[subset] for path in images_in(root, folder)):
+        if path.stem.endswith(
+            "_mirror"
+        ):  # dlib's download adds these, and training mirrors anyway.
+            continue
         # A photo is repeated for each of its faces, as NAME_1, NAME_2 and so on.
         name, _, number = path.stem.rpartition("_")
         group = name if len(number) <= 2 else path.stem
@@ -75,6 +81,13 @@ def faces_imm(root: Path, split: str) -> list[LabelledFace]:
         for face in faces
         if (int(people[face.path]) <= IMM_LAST_TRAINING_PERSON) == (split == "train")
     ]
+
+
+def london_folder(root: Path, expression: str) -> Path:
+    """Of the "neutral" or "smiling" photos. The download has `_front` after those names."""
+    front = root / f"{expression}_front"
+    # Unpacking a zip into a folder of its own name nests it.
+    return next((f for f in (front / front.name, front) if f.is_dir()), root / expression)
 
 
 def imm_pose(face: LabelledFace) -> str:
@@ -105,6 +118,8 @@ def _faces_in_folder(folder: Path) -> list[LabelledFace]:
         raise InputError(f"{folder}: no point files there ({', '.join(ONE_FACE_SUFFIXES)})")
     faces, problems = [], []
     for stem in sorted(images.keys() | labels.keys()):
+        if stem.name.endswith("_mirror") and not labels[stem]:
+            continue
         try:
             faces.append(_pair(images[stem], labels[stem]))
         except InputError as error:

@@ -11,12 +11,12 @@ from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import centres
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, resizing, shrunk
-from facelab.core.parallel import in_order
 from facelab.io.images import opened, read_image
 from facelab.models.detection import detect
 from facelab.models.segmentation.views import PARTS, face_size
 from facelab.training.data.datasets import images_in
 from facelab.training.data.person_labels import LabelledPerson
+from facelab.training.data.progress import prepared
 
 CELEBAMASK_CREDIT = "CelebAMask-HQ: Lee, Liu, Wu and Luo (2020). Non-commercial research"
 # Labels beside the parts' indices: a part that isn't known, and any part but the face's.
@@ -37,7 +37,7 @@ _PART_OF_ID = np.array([UNKNOWN, *map(PARTS.index, _IDS.values())], np.uint8)
 
 @dataclass(frozen=True)
 class MaskedPerson:
-    name: str
+    path: Path
     image: Image
     person: Image  # (H, W), from 0 to 255
     parts: Image  # (H, W)
@@ -46,17 +46,25 @@ class MaskedPerson:
 
 
 def celebamask(root: Path, split: str) -> list[MaskedPerson]:
+    def head(photo: Path) -> MaskedPerson:
+        is_original = photo.parent.name == "CelebA-HQ-img"
+        return _head(
+            photo, _joined_ids(root, photo) if is_original else _ids(photo.with_suffix(".png"))
+        )
+
+    return prepared("Reading heads", head, celebamask_photos(root, split))
+
+
+def celebamask_photos(root: Path, split: str) -> list[Path]:
     """Its "train" or "test". Of the original download, every tenth photo is kept for the test."""
     if (root / "CelebA-HQ-img").is_dir():
         every = images_in(root, "CelebA-HQ-img")
-        photos = [p for p in every if (int(p.stem) % ORIGINAL_TEST_EVERY == 0) == (split == "test")]
-        return list(in_order(lambda photo: _head(photo, _joined_ids(root, photo)), photos))
-    photos = [path for path in images_in(root, split) if path.suffix != ".png"]
-    return list(in_order(lambda photo: _head(photo, _ids(photo.with_suffix(".png"))), photos))
+        return [p for p in every if (int(p.stem) % ORIGINAL_TEST_EVERY == 0) == (split == "test")]
+    return [path for path in images_in(root, split) if path.suffix != ".png"]
 
 
 def wide_shots(people: Sequence[LabelledPerson]) -> list[MaskedPerson]:
-    return list(in_order(_wide_shot, people))
+    return prepared("Reading wide shots", _wide_shot, people)
 
 
 def _ids(path: Path) -> Image:
@@ -86,7 +94,7 @@ def _head(photo: Path, ids: Image) -> MaskedPerson:
     boxes = [np.array(face.box) for face in detect(image, min_face=HEAD_SIDE / 4, turned=False)]
     box = min(boxes, key=lambda box: np.abs(box - usual).sum(), default=usual)
     person = (ids > 0).astype(np.uint8) * 255
-    return MaskedPerson(photo.stem, image, person, _PART_OF_ID[ids], box, wide=False)
+    return MaskedPerson(photo, image, person, _PART_OF_ID[ids], box, wide=False)
 
 
 def _wide_shot(labelled: LabelledPerson) -> MaskedPerson:
@@ -100,4 +108,4 @@ def _wide_shot(labelled: LabelledPerson) -> MaskedPerson:
     for reach, label in ((HAIR_REACH, BODY), (FACE_REACH, UNKNOWN)):
         cv2.circle(parts, centre.tolist(), round(reach * face_size(box)), label, -1)
     parts[person <= 127] = UNKNOWN
-    return MaskedPerson(labelled.photo.stem, image, person.copy(), parts, box, wide=True)
+    return MaskedPerson(labelled.photo, image, person.copy(), parts, box, wide=True)

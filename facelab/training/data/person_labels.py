@@ -34,7 +34,9 @@ class LabelledPerson:
     box: Floats  # The face's.
 
 
-def label_people(scenes: Sequence[Scene], folder: Path, bfloat16: bool = False) -> list[LabelledPerson]:
+def label_people(
+    scenes: Sequence[Scene], folder: Path, bfloat16: bool = False
+) -> list[LabelledPerson]:
     """The people with the largest faces. Masks are kept in `folder`, so that a run resumes.
 
     A mask that the teacher doubts is kept as a single pixel, and its person is left out.

@@ -13,11 +13,12 @@ from facelab.core.errors import InputError
 from facelab.core.geometry import apply, corners, crop, resizing, similarity, spread
 from facelab.core.template import IBUG68, Template, shipped
 from facelab.io.images import read_image
-from facelab.models.keypoints.framing import MARGIN, Framing, Refit
+from facelab.models.keypoints.framing import MARGIN, Framing, Refit, whole_box
 from facelab.models.keypoints.model import PointModel
 from facelab.training.data import augment, labelled_faces
 from facelab.training.data.datasets import split_off
 from facelab.training.data.labelled_faces import LabelledFace
+from facelab.training.data.progress import prepared
 from facelab.training.evaluation import figures, scoring
 from facelab.training.evaluation.scoring import FaceResult, Measure, known_box
 from facelab.training.recipe import Evaluation, Settings
@@ -34,6 +35,9 @@ class CutOut:
     image: Image
     points: Floats
     box: Floats
+    weights: Floats | None = None
+    visible: Floats | None = None
+    person: Floats | None = None  # How much of each pixel is the person, where that is needed.
 
 
 class PointData(ABC):
@@ -77,7 +81,8 @@ class PointData(ABC):
         matrix = similarity(low, (0, 0), scale)
         width, height = np.ceil((high - low) * scale).astype(int)
         box = apply(matrix, box.reshape(2, 2)).ravel()
-        return CutOut(crop(image, matrix, (width, height)), apply(matrix, face.points), box)
+        picture = crop(image, matrix, (width, height))
+        return CutOut(picture, apply(matrix, face.points), box, face.weights, face.visible)
 
     def _split(self, faces: list[LabelledFace], settings: Settings) -> None:
         self.training, self.validation = split_off(
@@ -114,16 +119,22 @@ class Data300W(PointData):
 
 
 class DataImm(PointData):
-    """The network's frame is a whole IMM photo, moved so that the face is where IMM's are."""
+    """The network's frame is an IMM photo: `whole`, or moved so that its face is where most are."""
 
     terms = "Education and research only, with citation of the IMM Face Database."
     measure = ("error_px", "{:.1f} px", scoring.pixels)
 
-    def __init__(self, root: Path, settings: Settings, size: Size, template: Template) -> None:
-        whole = shipped()["imm58"]
-        kept = list(range(len(whole)) if template == whole else whole.anchors["nose"])
+    def __init__(
+        self, root: Path, settings: Settings, size: Size, template: Template, whole: bool = False
+    ) -> None:
+        imm58 = shipped()["imm58"]
+        kept = list(range(len(imm58)) if template == imm58 else imm58.anchors["nose"])
         self.credit = [labelled_faces.IMM_CREDIT]
-        faces = _with_detected_boxes(labelled_faces.faces_imm(root, "train"))
+        faces = labelled_faces.faces_imm(root, "train")
+        if whole:
+            faces = [replace(face, box=whole_box(read_image(face.path))) for face in faces]
+        else:
+            faces = _with_detected_boxes(faces)
         self._split([replace(face, points=face.points[kept]) for face in faces], settings)
         self.tests = [
             replace(face, points=face.points[kept])
@@ -133,8 +144,8 @@ class DataImm(PointData):
             raise InputError(f"{root}: the test people, 33 to 40, are missing")
         shrink = resizing(size_of(read_image(faces[0].path)), size)
         box = np.mean([_moved_box(shrink, face) for face in self.training], axis=0)
-        self._set_framing(Framing(size, box, "none", np.empty((0, 2)), template))
-        self.mirrored = augment.mirror_table(_mean_in_box(self.training))
+        self._set_framing(Framing(size, box, "none", np.empty((0, 2)), template, whole))
+        self.mirrored = template.twins
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
         return *scoring.scores_imm(model, self.tests), "IMM's test people"
@@ -148,7 +159,9 @@ class OwnData(PointData):
 
     def __init__(self, source: Path, settings: Settings, side: int) -> None:
         self.credit = [f"Own data: {source.resolve().name}"]
-        self._split(_with_detected_boxes(labelled_faces.own_faces(source)), settings)
+        labelled = labelled_faces.own_faces(source)
+        self._split(faces := _with_detected_boxes(labelled), settings)
+        self.is_of_people = faces is not labelled  # The detector finds most of them.
         shape, unit_box = _mean_in_box(self.training), np.array([[-0.5, -0.5], [0.5, 0.5]])
         both = bounding(np.vstack([shape, unit_box]))
         scale = side / (MARGIN * np.ptp(both.reshape(2, 2), axis=0).max())
@@ -157,8 +170,11 @@ class OwnData(PointData):
         box = apply(matrix, unit_box).ravel()
         recorded = Counter(face.template for face in self.training if face.template)
         template = recorded.most_common(1)[0][0] if recorded else Template.guess(shape)
-        self._set_framing(Framing((side, side), box, refit, apply(matrix, shape), template))
         self.mirrored = template.twins if template.mirror_pairs else augment.mirror_table(shape)
+        if self.mirrored is not None and not template.mirror_pairs:
+            pairs = tuple((a, b) for a, b in enumerate(self.mirrored.tolist()) if a < b)
+            template = replace(template, mirror_pairs=pairs)
+        self._set_framing(Framing((side, side), box, refit, apply(matrix, shape), template))
 
     def _test(self, model: PointModel) -> tuple[dict[str, float], list[FaceResult], str]:
         return {}, self.results(model, self.validation), "The validation faces"
@@ -177,10 +193,11 @@ def _with_detected_boxes(faces: list[LabelledFace]) -> list[LabelledFace]:
     A face that the detector misses gets the box that the others have around their points. Where
     it misses most, as with animals, users will give boxes too, so the labelled ones stay.
     """
-    detected = [
-        replace(face, box=scoring.detected_box(read_image(face.path), face.points))
-        for face in faces
-    ]
+    detected = prepared(
+        "Finding faces",
+        lambda f: replace(f, box=scoring.detected_box(read_image(f.path), f.points)),
+        faces,
+    )
     found = [face for face in detected if face.box is not None]
     if 2 * len(found) <= len(faces):
         if narrow := [f for f in faces if f.box is None and spread(f.points) < 2]:

@@ -40,7 +40,7 @@ def evaluation(network: Network, people: Sequence[MaskedPerson]) -> Evaluation:
     def figure(own: MaskedPerson) -> Figure:
         found = _segmented(network, own).mask() > 0.5
         picture = outlined(outlined(own.image, own.person > 127), found, RED)
-        return picture, f"{own.name}: IoU {iou(own):.3f}"
+        return picture, f"{own.path.stem}: IoU {iou(own):.3f}"
 
     ranked = sorted(people, key=iou)
     best, worst = ([figure(own) for own in end[:CASES]] for end in (ranked[::-1], ranked))

@@ -1,7 +1,7 @@
 """What every run leaves beside its checkpoint: the record, and a self-contained report."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,20 @@ def write(
         if cases:
             page += [f"<h3>{title}</h3><p>{escape(evaluation.legend)}</p>", _photos(cases)]
     write_text(path.with_suffix(".html"), "\n".join(page) + "\n</body></html>\n")
+
+
+def write_files(path: Path, files: Iterable[Path], folders: Sequence[Path]) -> None:
+    """List the photos that the checkpoint `path` was trained on, from their data set's folder."""
+
+    def name(file: Path) -> str:
+        inside = (
+            f"{f.resolve().name}/{file.relative_to(f).as_posix()}"
+            for f in folders
+            if f in file.parents
+        )
+        return next(inside, file.name)
+
+    write_text(path.with_suffix(".files.txt"), "\n".join(sorted(set(map(name, files)))) + "\n")
 
 
 def filter_entry(layer: int, kernels: Floats) -> dict[str, str]:

@@ -11,9 +11,11 @@ from facelab.core.boxes import areas, around, bounding, centres, iou, sides
 from facelab.core.geometry import apply
 from facelab.io.images import read_image
 from facelab.models.detection import detect
-from facelab.models.detection.search import Detector
+from facelab.models.detection.search import DEFAULT_THRESHOLD, Detector
+from facelab.models.keypoints.framing import whole_box
 from facelab.models.keypoints.model import PointModel
 from facelab.training.data.datasets import Scene
+from facelab.training.data.eyelids import aspect_ratios
 from facelab.training.data.labelled_faces import IMM_POSES, LabelledFace, imm_pose
 from facelab.training.evaluation.metrics import (
     average_precision,
@@ -24,6 +26,8 @@ from facelab.training.evaluation.metrics import (
 
 AP_THRESHOLD = 0.02
 CURVE_POINTS = 40
+AFLW_FAILURE = 7  # Percent of the box.
+SHUT_EYE = 0.05  # Height over width.
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class FaceResult:
     face: LabelledFace
     box: Floats
     points: Floats
-    baseline: Floats  # The mean shape, placed in the network's last frame.
+    baseline: Floats  # The mean shape, placed without the model: by default in the box.
     confidence: float | None = None
 
 
@@ -72,6 +76,11 @@ def on_clear_faces(detector: Detector, scenes: Sequence[Scene]) -> list[SceneRes
         counted = scene.clear & (sides(scene.boxes)[:, 1] >= 20)
         results.append(matched(scene, counted, boxes, scores, 0.3))
     return results
+
+
+def with_a_face_percent(detector: Detector, scenes: Sequence[Scene]) -> float:
+    found = (detector.find_faces(read_image(s.path), DEFAULT_THRESHOLD, None)[0] for s in scenes)
+    return 100 * float(np.mean([len(boxes) > 0 for boxes in found]))
 
 
 def matched(
@@ -118,7 +127,8 @@ def photo_to_points(model: PointModel, faces: Sequence[LabelledFace]) -> list[Fa
     results = []
     for face in faces:
         image = read_image(face.path)
-        if (box := detected_box(image, face.points)) is not None:
+        box = whole_box(image) if model.framing.whole_photo else detected_box(image, face.points)
+        if box is not None:
             results.append(_result(model, face, image, box))
     return results
 
@@ -133,10 +143,8 @@ def known_box(face: LabelledFace) -> Floats:
 
 def _result(model: PointModel, face: LabelledFace, image: Image, box: Floats) -> FaceResult:
     [fit] = model.place(image, box[None])
-    points = fit.points
-    frame = model.framing.around(box, points)
-    baseline = apply(np.linalg.inv(frame), model.framing.mean_shape)
-    return FaceResult(face, box, points, baseline, fit.confidence)
+    baseline = apply(np.linalg.inv(model.framing.around_box(box)), model.framing.mean_shape)
+    return FaceResult(face, box, fit.points, baseline, fit.confidence)
 
 
 # A face's error, given a result and the points to judge: the network's or the baseline's.
@@ -148,7 +156,8 @@ def eye_percent(result: FaceResult, points: Floats) -> float:
 
 
 def pixels(result: FaceResult, points: Floats) -> float:
-    return float(np.linalg.norm(points - result.face.points, axis=1).mean())
+    """Over the points that have a label."""
+    return float(np.nanmean(np.linalg.norm(points - result.face.points, axis=1)))
 
 
 def box_percent(result: FaceResult, points: Floats) -> float:
@@ -179,11 +188,35 @@ def scores_300w(
         scores[f"{subset}_missed_percent"] = 100 * (1 - len(results) / len(faces))
         every_result += results
     scores |= beside_baseline("test_mae_px", source_pixels_a_coordinate, every_result)
+    labelled, placed = (
+        np.ravel([aspect_ratios(points) for points in own])
+        for own in ([r.face.points for r in every_result], [r.points for r in every_result])
+    )
+    if (labelled < SHUT_EYE).any():
+        scores["shut_eye_openness"] = float(np.median(placed[labelled < SHUT_EYE]))
     confidences = [result.confidence for result in every_result]
     if None not in confidences and len(set(confidences)) > 2:
         errors = [-eye_percent(result, result.points) for result in every_result]
         scores["confidence_rank_correlation"] = float(stats.spearmanr(confidences, errors)[0])
     return scores, every_result
+
+
+def scores_aflw(prefix: str, model: PointModel, faces: Sequence[LabelledFace]) -> dict[str, float]:
+    """The error is in percent of the labelled box's side. A missed face has failed."""
+    errors, agreements = [], []
+    for face in faces:
+        image, known = read_image(face.path), ~np.isnan(face.points[:, 0])
+        if (box := detected_box(image, face.points[known])) is not None:
+            [fit] = model.place(image, box[None])
+            errors.append(
+                box_percent(FaceResult(face, known_box(face), fit.points, box), fit.points)
+            )
+            if fit.visibility is not None:
+                agreements.append((fit.visibility > 0.5) == face.visible)
+    failed = 1 - np.less_equal(errors, AFLW_FAILURE).sum() / len(faces)
+    scores = {"error_percent": np.mean(errors), "failed_percent": 100 * failed}
+    scores |= {"visibility_right_percent": 100 * np.mean(agreements)} if agreements else {}
+    return {f"{prefix}_{name}": float(score) for name, score in scores.items()}
 
 
 def scores_imm(

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from facelab.models.segmentation.views import PARTS
-from facelab.training.networks.networks import Float32Conv, conv, normalised, small_stages
+from facelab.training.networks.backbones import MOBILENET, Float32Conv, conv, normalised
 
 
 class SegmentationNetwork(nn.Module):
@@ -12,7 +12,7 @@ class SegmentationNetwork(nn.Module):
 
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
-        (first, self.to_16, self.to_32), (at_8, at_16, at_32) = small_stages(pretrained)
+        (first, self.to_16, self.to_32), (at_8, at_16, at_32) = MOBILENET.stages(pretrained)
         *stem, self.to_8 = first.children()
         self.to_4 = nn.Sequential(*stem)
         # It starts at zero, so that it doesn't disturb the pretrained layers.

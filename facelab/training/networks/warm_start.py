@@ -13,12 +13,14 @@ from facelab.core.errors import CheckpointError
 
 @torch.no_grad()
 def take_weights(network: nn.Module, path: Path, images: Image) -> None:
-    """Make `network` answer as the checkpoint does. Layers that the checkpoint lacks stay new.
+    """Make `network` answer as the checkpoint does. A head that it lacks stays new.
+
+    So does a head for another number of points.
 
     A checkpoint has each batch norm folded into the convolution before it. So the batch norm is
     set to pass its input through, at the statistics that it meets in `images`.
     """
-    stored = _weights(path)
+    stored = stored_weights(path)
     layers = [
         (name, layer)
         for name, layer in network.named_modules()
@@ -29,9 +31,9 @@ def take_weights(network: nn.Module, path: Path, images: Image) -> None:
         if isinstance(layer, nn.BatchNorm2d):
             continue
         weight, folded = stored.get(f"{name}.weight"), stored.get(f"{name}.weight_bias")
-        if name == "head_of_errors" and weight is None:
-            continue
         if weight is None or weight.shape != layer.weight.shape:
+            if name.startswith("head"):
+                continue
             raise CheckpointError(f"{path}: it is another network, whose layer {name} differs")
         if folded is not None and following is not None:
             # Optimisers step all kernels alike, so each gets back to a usual length.
@@ -60,7 +62,7 @@ def take_weights(network: nn.Module, path: Path, images: Image) -> None:
         hook.remove()
 
 
-def _weights(path: Path) -> dict[str, Tensor]:
+def stored_weights(path: Path) -> dict[str, Tensor]:
     try:
         graph = onnx.load(path).graph
     except Exception as error:  # Protobuf's errors share no base with the system's.

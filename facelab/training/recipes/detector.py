@@ -1,7 +1,6 @@
 """The CNN detector: mosaics of WIDER scenes, a quality score a cell, and a GIoU box loss."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,34 +12,41 @@ from torch.nn import functional
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, centres, sides
 from facelab.core.geometry import PADDING_GREY, crop, similarity
-from facelab.io.images import read_image
+from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
-from facelab.models.detection import cnn
+from facelab.models.detection import cnn, detector_path
 from facelab.models.detection.search import DEFAULT_THRESHOLD
-from facelab.training.data import augment, datasets, drawings
+from facelab.training.data import augment, datasets, drawings, hard_faces
 from facelab.training.data.datasets import Scene
+from facelab.training.data.image_cache import ImageCache
 from facelab.training.evaluation import figures, scoring
-from facelab.training.networks.networks import BACKBONE_CREDIT, DetectorNetwork
+from facelab.training.networks.backbones import MOBILENET
+from facelab.training.networks.detection import DetectorNetwork, ProposalNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
 SIDE = 224
 CELLS = SIDE // cnn.STRIDE
 CELL_CENTRES = cnn.cell_centres(np.arange(CELLS))
-DRAWN_SHARE = 0.04
+PETS_HELD_OUT = 0.15  # Fewer would tell little about a rate of a few percent.
+CHANCES = {
+    "one_scene": 0.25, "drawing": 0.04, "steep_tilt": 0.15, "selfie": 0.15, "reprint": 0.08,
+    "sketch": 0.04, "backlight": 0.09, "shadow": 0.09,
+}  # fmt: skip
 DRAWN_SCORE = 0.55  # Times the IoU: a drawn face should rank above clutter, and below a real one.
-
-_cached_image = lru_cache(maxsize=4000)(read_image)
 
 
 class DetectorRecipe(Recipe):
     name = cnn.CHECKPOINT
     any_size = True
+    augmentation = CHANCES
     terms = datasets.DETECTOR_TERMS
 
-    def __init__(self, wider: Path, sliding_window: Path, settings: Settings) -> None:
+    def __init__(
+        self, wider: Path, sliding_window: Path, settings: Settings, pets: Path | None = None
+    ) -> None:
         self.data_credit = [datasets.WIDER_CREDIT, datasets.FACELESS_CREDIT]
-        self.data_credit += [BACKBONE_CREDIT] if settings.pretrained else []
+        self.data_credit += [MOBILENET.credit] if settings.pretrained else []
         self.training, self.validation = datasets.split_off(
             datasets.wider(wider, "train"),
             settings.validation,
@@ -48,6 +54,15 @@ class DetectorRecipe(Recipe):
             lambda s: s.path.name,
         )
         self.training += datasets.faceless_scenes(sliding_window)
+        self.pets: list[Scene] = []
+        if pets:
+            self.data_credit.append(datasets.PETS_CREDIT)
+            share = PETS_HELD_OUT * bool(settings.validation)
+            used, self.pets = datasets.split_off(
+                datasets.pets(pets), share, settings.seed, lambda s: s.path.name
+            )
+            self.training += used
+        self.files, self.images = [scene.path for scene in self.training], ImageCache()
         self.wider_test = datasets.wider(wider, "test")
         self.cmu_mit = datasets.cmu_mit(sliding_window)
         # Crowded scenes are drawn more often, but not in proportion: their faces are alike.
@@ -61,14 +76,14 @@ class DetectorRecipe(Recipe):
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
         x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2)
         tiles = [(0, 0, x, y), (x, 0, SIDE, y), (0, y, x, SIDE), (x, y, SIDE, SIDE)]
-        if rng.random() < 0.25:
+        if rng.random() < CHANCES["one_scene"]:
             tiles = [(0, 0, SIDE, SIDE)]
         picture = np.empty((SIDE, SIDE, 3), np.uint8)
         all_boxes, all_worth = [], []
         for left, top, right, bottom in tiles:
             size = (int(right - left), int(bottom - top))
-            drawn = rng.random() < DRAWN_SHARE
-            source = _drawn_page(rng) if drawn else (_cached_image(scene.path), scene)
+            drawn = rng.random() < CHANCES["drawing"]
+            source = _drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
             picture[top:bottom, left:right], boxes, counted = _tile(*source, size, rng)
             all_boxes.append(boxes + np.tile((left, top), 2))
             all_worth.append(counted * (DRAWN_SCORE if drawn else 1))
@@ -98,14 +113,32 @@ class DetectorRecipe(Recipe):
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
     def validate(self, network: Network) -> dict[str, float]:
-        detector = cnn.CnnDetector(network)
-        return {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
+        detector = self.detector(network)
+        scores = {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
+        if self.pets:
+            scores["validation_pets_percent"] = scoring.with_a_face_percent(detector, self.pets)
+        return scores
+
+    def detector(self, network: Network) -> cnn.CnnDetector:
+        return cnn.CnnDetector(network)
 
     def test(self, network: Network) -> Evaluation:
-        detector = cnn.CnnDetector(network)
+        detector = self.detector(network)
         wider = scoring.on_wider(detector, self.wider_test)
         cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
         return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
+
+
+class ProposalRecipe(DetectorRecipe):
+    """The light network learns the same task, and is scored as the detector's guide."""
+
+    name = cnn.PROPOSER
+
+    def network(self, pretrained: bool) -> nn.Module:
+        return ProposalNetwork()
+
+    def detector(self, network: Network) -> cnn.CnnDetector:
+        return cnn.CnnDetector(checkpoint.load(detector_path("cnn")), network)
 
 
 def _usable(scene: Scene) -> Floats:
@@ -120,8 +153,11 @@ def _drawn_page(rng: Generator) -> tuple[Image, Scene]:
 
 def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:
     """A random view of a scene, the boxes that show in it, and which of them must be found."""
-    faces = scene.boxes[_usable(scene)]
-    angle = rng.uniform(-1.1, 1.1) if rng.random() < 0.15 else rng.normal(0, 0.07)
+    faces = scene.boxes[_usable(scene)] if scene.decoys is None else scene.decoys
+    angle = rng.uniform(-1.1, 1.1) if rng.random() < CHANCES["steep_tilt"] else rng.normal(0, 0.07)
+    if scene.decoys is not None and rng.random() < 0.25:  # The search for turned faces sees this.
+        angle += rng.integers(1, 4) * np.pi / 2
+    lit = augment.log_uniform(rng, 24, 90)  # The side of what bad light falls on.
     reach = np.full(4, np.inf)  # How far the photo extends left, up, right and down of the target.
     if len(faces) and rng.random() < 0.75:
         face = faces[rng.integers(len(faces))]
@@ -129,7 +165,10 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
         largest = min(1.7 * height, 0.9 * max(size), cnn.LARGEST)
         scale = augment.log_uniform(rng, min(max(15, height / 8), largest), largest) / height
         source, target = centres(face), rng.uniform(0.1, 0.9, 2) * size
-        if height * scale > 30 and rng.random() < 0.15:  # A selfie: the frame hugs the face.
+        lit = height * scale
+        if (
+            height * scale > 30 and rng.random() < CHANCES["selfie"]
+        ):  # A selfie: the frame hugs the face.
             reach = np.tile(sides(face), 2) * scale * rng.uniform(0.3, 0.8, 4)
     elif len(faces) and sides(faces).max() > 100 and rng.random() < 0.6:
         # The pyramid's fine levels see parts of huge faces, and must find nothing there.
@@ -147,11 +186,18 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
     matrix = matrix @ similarity(source, (0, 0))
 
     view = augment.recolour(crop(image, matrix, size), rng)
-    if scale < 1.2:  # An enlarged view is blurred enough.
+    if lit > 20 and (light := rng.random()) < CHANCES["backlight"] + CHANCES["shadow"]:
+        darken = hard_faces.backlight if light < CHANCES["backlight"] else hard_faces.shadow
+        view = darken(view, target, lit, rng)
+    elif scale < 1.2:  # An enlarged view is blurred enough.
         view = augment.degrade(view, rng, most_shrink=1.5)
-    if rng.random() < 0.08 and sides(scene.boxes).max(initial=0) * scale > 24:
+    if rng.random() < CHANCES["reprint"] and sides(scene.boxes).max(initial=0) * scale > 24:
         view = augment.reprint(view, rng)
-    elif sides(scene.boxes).max(initial=0) * scale > 36 and scale < 1.2 and rng.random() < 0.04:
+    elif (
+        sides(scene.boxes).max(initial=0) * scale > 36
+        and scale < 1.2
+        and rng.random() < CHANCES["sketch"]
+    ):
         view = augment.sketch(view, rng)
     left, top, right, bottom = window.astype(int)
     tile = np.full_like(view, PADDING_GREY)

@@ -19,6 +19,7 @@ from facelab.models.keypoints.model import PointModel
 from facelab.training.data import augment, datasets, labelled_faces
 from facelab.training.data.labelled_faces import LabelledFace
 from facelab.training.data.point_data import CutOut, PointData
+from facelab.training.data.progress import prepared
 from facelab.training.evaluation import scoring
 from facelab.training.evaluation.scoring import FaceResult
 from facelab.training.recipe import Sample, Settings
@@ -27,6 +28,7 @@ from facelab.training.recipes.landmarks import SIDE, HeatMapRecipe
 DEFAULTS = Settings(out=Path("runs"), epochs=700, batch_size=32, rate=2e-3, validation=0.08)
 TEST_EVERY = 5  # Every fifth person is kept out of the fit.
 LONDON_POINT_COUNT = 189
+CHANCES = {"new_background": 0.75, "cover": 0.25, "cut_off": 0.25}
 # Where those have the hairline, crown, ears and neck.
 HEAD_FROM_LONDON = np.r_[134:145, 148:155, 115:125, 145, 183, 184, 157]
 
@@ -45,8 +47,10 @@ class DataLondon(PointData):
 
     def __init__(self, root: Path, settings: Settings) -> None:
         self.credit = [labelled_faces.LONDON_CREDIT, datasets.FACELESS_CREDIT]
-        labelled = labelled_faces.own_faces(root / "neutral", LONDON_POINT_COUNT)
-        faces = [_relabelled(face) for face in labelled]
+        labelled = labelled_faces.own_faces(
+            labelled_faces.london_folder(root, "neutral"), LONDON_POINT_COUNT
+        )
+        faces = prepared("Placing the 68 points", _relabelled, labelled)
         self.tests = faces[TEST_EVERY - 1 :: TEST_EVERY]
         self._split([f for n, f in enumerate(faces, 1) if n % TEST_EVERY], settings)
 
@@ -87,28 +91,34 @@ class DataLondon(PointData):
 
 
 class HeadRecipe(HeatMapRecipe):
+    augmentation = CHANCES
+
     def __init__(self, london: Path, sliding_window: Path, settings: Settings) -> None:
         super().__init__(head.CHECKPOINT, DataLondon(london, settings), settings)
         scenes = datasets.faceless_scenes(sliding_window)
         self.backgrounds = [resize(read_image(scene.path), (320, 320)) for scene in scenes]
-        self.people = {id(face): _person(face) for face in (*self.training, *self.validation)}
+        self.files = [*self.files, *(scene.path for scene in scenes)]
+        self.training, self.validation = (
+            [replace(face, person=_person(face)) for face in own]
+            for own in (self.training, self.validation)
+        )
 
     def sample(self, face: CutOut, rng: Generator) -> Sample:
-        if rng.random() < 0.75:
+        if rng.random() < CHANCES["new_background"]:
             face = replace(face, image=self._elsewhere(face, rng))
         centre = self.framing.centre
         shift, scale = rng.normal(0, 0.035 * SIDE, 2), np.exp(rng.normal(0, 0.08))
         jitter = similarity(centre - shift, centre, scale, rng.normal(0, 0.08))
         picture, points = self.view(face, self.distortion(rng, stretch=0.08, shear=0.07), jitter)
-        if rng.random() < 0.25:
+        if rng.random() < CHANCES["cover"]:
             picture = augment.occlude(picture, self._background(size_of(picture), rng), rng)
         picture = augment.degrade(augment.recolour(picture, rng), rng, most_shrink=3)
-        if rng.random() < 0.25:
+        if rng.random() < CHANCES["cut_off"]:
             picture = augment.cut_off(picture, rng, most=0.3)
-        return picture, points, np.array(True)
+        return picture, points, np.ones(len(points), np.float32)
 
     def _elsewhere(self, face: CutOut, rng: Generator) -> Image:
-        background, person = self._background(size_of(face.image), rng), self.people[id(face)]
+        background, person = self._background(size_of(face.image), rng), np.asarray(face.person)
         return cv2.blendLinear(face.image, background, person, 1 - person)
 
     def _background(self, size: tuple[int, int], rng: Generator) -> Image:

@@ -8,6 +8,7 @@ from facelab.models.checkpoint import Network
 from facelab.models.keypoints.model import PointModel
 from facelab.training.data import augment
 from facelab.training.data.point_data import CutOut, PointData
+from facelab.training.data.progress import prepared
 from facelab.training.evaluation import figures
 from facelab.training.recipe import Evaluation, Recipe, Sample
 
@@ -17,8 +18,9 @@ class PointRecipe(Recipe):
         self.name, self.data, self.framing = name, data, data.framing
         self.data_credit, self.terms = list(data.credit), data.terms
         self.record_entries = {"framing": data.framing.to_record()}
-        self.training = [data.cut_out(face) for face in data.training]
+        self.training = prepared("Cutting out faces", data.cut_out, data.training)
         self.validation = [data.cut_out(face) for face in data.validation]
+        self.files = [face.path for face in data.training]
 
     def distortion(self, rng: Generator, stretch: float, shear: float) -> Floats:
         return augment.random_distortion(rng, stretch, shear, self.data.mirrored is not None)

@@ -18,10 +18,10 @@ from facelab.models.checkpoint import Network
 from facelab.models.segmentation import CHECKPOINT
 from facelab.models.segmentation.views import PARTS, STRIDE, face_size, with_position
 from facelab.training.data import augment, datasets, hard_faces, masked_people, person_labels
-from facelab.training.data.labelled_faces import LONDON_CREDIT
+from facelab.training.data.labelled_faces import LONDON_CREDIT, london_folder
 from facelab.training.data.masked_people import BODY, BODY_PARTS, UNKNOWN, MaskedPerson
 from facelab.training.evaluation import mask_scores
-from facelab.training.networks.networks import BACKBONE_CREDIT
+from facelab.training.networks.backbones import MOBILENET
 from facelab.training.networks.segmentation import SegmentationNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
@@ -33,6 +33,7 @@ CELLS = (SIDE // STRIDE,) * 2
 WIDE_REPEATS = 3  # There are fewer wide shots than heads, and they are the harder job.
 # Small parts would otherwise be left to their neighbours.
 PART_WEIGHTS = {"eyes": 2, "brows": 2, "mouth": 3, "lips": 2, "glasses": 2, "ears": 1.5, "hat": 1.5}
+CHANCES = {"new_background": 0.2, "new_background_wide": 0.4, "shade": 0.15, "recolour": 0.7}
 
 
 class SegmentationRecipe(Recipe):
@@ -40,6 +41,7 @@ class SegmentationRecipe(Recipe):
 
     name = CHECKPOINT
     any_size = True
+    augmentation = CHANCES
     terms = "Non-commercial research only, inherited from the training data."
 
     def __init__(
@@ -47,11 +49,14 @@ class SegmentationRecipe(Recipe):
     ) -> None:
         self.data_credit = [masked_people.CELEBAMASK_CREDIT, datasets.WIDER_CREDIT, LONDON_CREDIT]
         self.data_credit += [person_labels.TEACHER_CREDIT, datasets.FACELESS_CREDIT]
-        self.data_credit += [BACKBONE_CREDIT] if settings.pretrained else []
-        scenes = datasets.detected_scenes(london, "smiling*") + datasets.wider(wider, "train")
-        labelled = person_labels.label_people(scenes, settings.out / "person-labels", settings.bfloat16)
+        self.data_credit += [MOBILENET.credit] if settings.pretrained else []
+        smiling = datasets.images_in(london_folder(london, "smiling"), ".")
+        scenes = datasets.detected_scenes(smiling) + datasets.wider(wider, "train")
+        labelled = person_labels.label_people(
+            scenes, settings.out / "person-labels", settings.bfloat16
+        )
         (heads, held_heads), (self.wide, held_wide) = (
-            datasets.split_off(people, settings.validation, settings.seed, lambda p: p.name)
+            datasets.split_off(people, settings.validation, settings.seed, lambda p: p.path.stem)
             for people in (
                 masked_people.celebamask(celebamask, "train"),
                 masked_people.wide_shots(labelled),
@@ -59,10 +64,9 @@ class SegmentationRecipe(Recipe):
         )
         self.training, self.validation = heads + WIDE_REPEATS * self.wide, held_heads + held_wide
         self.celebamask = celebamask
-        self.backgrounds = [
-            resize(read_image(scene.path), (320, 320))
-            for scene in datasets.faceless_scenes(sliding_window)
-        ]
+        faceless = [scene.path for scene in datasets.faceless_scenes(sliding_window)]
+        self.backgrounds = [resize(read_image(path), (320, 320)) for path in faceless]
+        self.files = [*(person.path for person in self.training), *faceless]
 
     def network(self, pretrained: bool) -> nn.Module:
         return SegmentationNetwork(pretrained)
@@ -73,13 +77,13 @@ class SegmentationRecipe(Recipe):
         inside = _warped(np.full_like(own.person, 255), matrix, size)
         centre = apply(matrix, centres(own.box))
         face = face_size(own.box) * np.sqrt(abs(np.linalg.det(matrix)))
-        if rng.random() < (0.4 if own.wide else 0.2):
+        if rng.random() < CHANCES["new_background_wide" if own.wide else "new_background"]:
             behind = self._background(centre, face, rng)
             replaced = cv2.subtract(inside, person).astype(np.float32) / 255
             picture = cv2.blendLinear(behind, picture, replaced, 1 - replaced)
-        if rng.random() < 0.15:
+        if rng.random() < CHANCES["shade"]:
             picture = hard_faces.shade(picture, rng)
-        if rng.random() < 0.7:
+        if rng.random() < CHANCES["recolour"]:
             picture = augment.degrade(augment.recolour(picture, rng), rng, most_shrink=2.5)
         # A detector's box is never quite the labelled one.
         centre, face = centre + rng.normal(0, 0.04 * face, 2), face * np.exp(rng.normal(0, 0.07))

@@ -1,15 +1,23 @@
-"""The classic keypoint networks. Each function gives a network's body and its last layer."""
+"""The classic keypoint networks, by name or from a student's file."""
 
-from collections.abc import Sequence
+import runpy
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import timm
 import torch
 import torchvision
 from torch import Tensor, nn
 
+from facelab.core.arrays import Size
+from facelab.core.errors import InputError
 from facelab.models.keypoints.framing import Framing
-from facelab.training.networks.networks import normalised
+from facelab.training.networks.backbones import normalised
+
+# A network's body and last layer, given the number of outputs and whether to start from ImageNet.
+Layers = Callable[[int, bool], tuple[nn.Module, nn.Linear]]
 
 RESNET_WEIGHTS = "resnet18.a1_in1k"
 RESNET_CREDIT = "Started from timm's ImageNet-1k weights for ResNet-18 (Apache 2.0)"
@@ -38,23 +46,21 @@ class Regressor(nn.Module):
         return self.mean_shape + self.unit * offsets  # (B, N, 2)
 
 
-def nose_layers(wide: bool) -> tuple[nn.Module, nn.Linear]:
+def _nose(outputs: int, _: bool, wide: bool = False) -> tuple[nn.Module, nn.Linear]:
     """For 80×60 pictures. `wide` doubles the channels and adds a linear layer."""
     channels = [16, 32, 48, 64] if wide else [8, 16, 24, 32]
     pools = [nn.MaxPool2d(2) for _ in channels]  # They leave 2×1 cells.
-    return _plain(channels, [7, 5, 3, 3], pools, [128, 64, 32, 2] if wide else [64, 32, 2])
+    return _plain(channels, [7, 5, 3, 3], pools, [*([128] * wide), 64, 32, outputs])
 
 
-def imm58_layers() -> tuple[nn.Module, nn.Linear]:
+def _imm58(outputs: int, _: bool) -> tuple[nn.Module, nn.Linear]:
     """For 240×180 pictures."""
     # Four halvings leave 10×7 cells, two convolutions 6×3, and the last pool 2×2.
     pools = [*(nn.MaxPool2d(2) for _ in range(4)), nn.Identity(), nn.MaxPool2d((2, 3), (1, 3))]
-    return _plain([4, 8, 16, 24, 32, 64], [7, 7, 5, 5, 3, 3], pools, [256, 512, 116])
+    return _plain([4, 8, 16, 24, 32, 64], [7, 7, 5, 5, 3, 3], pools, [256, 512, outputs])
 
 
-def resnet18_layers(
-    outputs: int, first_stride: int, pretrained: bool
-) -> tuple[nn.Module, nn.Linear]:
+def _resnet18(outputs: int, pretrained: bool, first_stride: int = 2) -> tuple[nn.Module, nn.Linear]:
     body = torchvision.models.resnet18()
     if pretrained:
         body.load_state_dict(timm.create_model(RESNET_WEIGHTS, pretrained=True).state_dict())
@@ -63,6 +69,51 @@ def resnet18_layers(
     body.conv1.weight = nn.Parameter(colour_filters.sum(1, keepdim=True))
     body.fc = nn.Identity()
     return body, nn.Linear(512, outputs)
+
+
+NETWORKS: dict[str, Layers] = {
+    "nose": _nose,
+    "nose-wide": partial(_nose, wide=True),
+    "imm58": _imm58,
+    "resnet18": _resnet18,
+    "resnet18-stride-1": partial(_resnet18, first_stride=1),
+}
+
+
+def regressor(network: str, framing: Framing, pretrained: bool) -> Regressor:
+    """`network` is a name in NETWORKS, or a Python file that defines `network(outputs)`."""
+    outputs = framing.mean_shape.size
+    layers = (
+        NETWORKS[network](outputs, pretrained) if network in NETWORKS else _own(network, outputs)
+    )
+    _check(network, nn.Sequential(*layers), framing.size, outputs)
+    return Regressor(*layers, framing)
+
+
+def _own(file: str, outputs: int) -> tuple[nn.Module, nn.Linear]:
+    if not Path(file).is_file():
+        raise InputError(f"{file}: a network is a Python file, or one of {', '.join(NETWORKS)}")
+    make = runpy.run_path(file).get("network")
+    layers = make(outputs) if callable(make) else None
+    if not (isinstance(layers, nn.Sequential) and isinstance(head := layers[-1], nn.Linear)):
+        raise InputError(
+            f"{file}: it must define network(outputs), which returns an nn.Sequential "
+            "that ends in nn.Linear(features, outputs)"
+        )
+    return nn.Sequential(*list(layers)[:-1]), head
+
+
+@torch.no_grad()
+def _check(name: str, layers: nn.Module, size: Size, outputs: int) -> None:
+    """This also gives lazy layers their sizes."""
+    try:
+        shape = layers.eval()(torch.zeros(2, 1, *size[::-1])).shape
+    except RuntimeError as error:
+        raise InputError(
+            f"{name}: it fails on grey {size[0]}×{size[1]} pictures: {error}"
+        ) from error
+    if shape != (2, outputs):
+        raise InputError(f"{name}: it must give {outputs} numbers a picture, not {list(shape[1:])}")
 
 
 def _plain(
