@@ -26,6 +26,7 @@ from facelab.ops.morphing.export import contact_strip
 from facelab.ops.morphing.sequence import Morph, midway, morph
 from facelab.ops.segmenting import segment
 from facelab.ops.timelapse import timelapse
+from facelab.ops.triangulation import mesh
 from facelab.population import Population, caricature, transform
 from facelab.population.measures import measure
 from facelab.viz.drawing import draw_faces
@@ -59,6 +60,7 @@ __all__ = [
     "landmarks",
     "mask",
     "measure",
+    "mesh",
     "midway",
     "mirror",
     "morph",

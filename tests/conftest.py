@@ -13,6 +13,7 @@ from facelab import cli
 from facelab.ui import photos
 
 ROOT = Path(__file__).parents[1]
+NO_DATA = "needs the data sets in ../shared/data"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -21,6 +22,18 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [r for r in terminalreporter.stats.get("skipped", []) if NO_DATA in str(r.longrepr)]
+    if skipped:
+        terminalreporter.section("Not checked", yellow=True)
+        terminalreporter.line(
+            f"{len(skipped)} tests need the data sets in ../shared/data, and didn't run. So the "
+            "models' scores, and the results on real photos and files, are unchecked:"
+        )
+        for report in sorted({r.nodeid.partition("[")[0] for r in skipped}):
+            terminalreporter.line(f"  {report}")
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +45,7 @@ def root():
 def data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("needs the data sets in ../shared/data")
+        pytest.skip(NO_DATA)
     return folder
 
 

@@ -56,3 +56,19 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     program = "import numpy, facelab; facelab.detect(numpy.zeros((64, 64, 3), 'uint8'))"
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("device", "offered", "used"),
+    [("", ["CUDA", "CPU"], ["CPU"]), ("gpu", ["Tensorrt", "CUDA", "CPU"], ["CUDA", "CPU"])],
+)
+def test_a_gpu_is_used_only_on_request(monkeypatch, device, offered, used):
+    monkeypatch.setenv("FACELAB_DEVICE", device)
+    chosen = checkpoint._providers([f"{name}ExecutionProvider" for name in offered])
+    assert chosen == [f"{name}ExecutionProvider" for name in used]
+
+
+def test_a_missing_gpu_is_named(monkeypatch):
+    monkeypatch.setenv("FACELAB_DEVICE", "gpu")
+    with pytest.raises(facelab.InputError, match="onnxruntime-gpu"):
+        checkpoint._providers(["CPUExecutionProvider"])

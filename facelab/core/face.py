@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,37 @@ from facelab.core.errors import InputError
 from facelab.core.template import Template, template_for
 
 POOR_FIT = 0.5
+# Of the 68 points, for each eye and the mouth: two corners, the upper edge and the lower edge.
+_OPENINGS = (
+    ((36, 39), [37, 38], [41, 40]),
+    ((42, 45), [43, 44], [47, 46]),
+    ((48, 54), [61, 62, 63], [67, 66, 65]),
+)
+
+
+class Pose(NamedTuple):
+    """In degrees. Positive pitch looks up, yaw to the picture's left, and roll is clockwise."""
+
+    pitch: float
+    yaw: float
+    roll: float
+
+
+class Openness(NamedTuple):
+    """Each opening's height over its width. Left and right are as seen in the picture."""
+
+    left_eye: float
+    right_eye: float
+    mouth: float
+
+    @classmethod
+    def of(cls, points: Floats) -> "Openness":
+        def ratio(corners: tuple[int, int], upper: list[int], lower: list[int]) -> float:
+            x, y = points[corners[1]] - points[corners[0]]
+            height = (points[lower] - points[upper]).mean(axis=0) @ (-y, x)
+            return max(0.0, float(height / max(x * x + y * y, 1e-9)))
+
+        return cls(*(ratio(*opening) for opening in _OPENINGS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +63,12 @@ class Face:
         In a video, the same in every frame.
     template : Template or None
         The scheme of the points. It names them, so that `face["left_eye"]` gives a region's.
+    errors : (N,) array or None
+        How far off the model expects each point to be, in pixels.
+    pose : (pitch, yaw, roll) or None
+        In degrees. Positive pitch looks up, yaw to the picture's left, and roll is clockwise.
+    openness : (left_eye, right_eye, mouth) or None
+        Each one's height over its width.
 
     Examples
     --------
@@ -46,6 +84,7 @@ class Face:
     turn: int = 0
     number: int | None = None
     template: Template | None = field(default=None, repr=False)
+    errors: Floats | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "box", tuple(as_boxes([self.box])[0].tolist()))
@@ -56,6 +95,10 @@ class Face:
             outdated = isinstance(self.template, Template) and len(self.template) != len(points)
             template = template_for(points, None if outdated else self.template)
             object.__setattr__(self, "template", template)
+        if self.errors is not None and (
+            self.points is None or len(self.errors) != len(self.points)
+        ):
+            object.__setattr__(self, "errors", None)
 
     def __getitem__(self, name: str) -> Floats:
         if self.points is None or self.template is None:
@@ -79,9 +122,28 @@ class Face:
             "score": round(self.score, 4),
             "turn": self.turn or None,
             "confidence": self.confidence and round(self.confidence, 4),
+            "pose": self.pose and _rounded(self.pose, 1),
+            "openness": self.openness and _rounded(self.openness, 3),
             "points": None if self.points is None else self.points.round(2).tolist(),
+            "errors": None if self.errors is None else self.errors.round(2).tolist(),
         }
         return {name: value for name, value in entry.items() if value is not None}
+
+    @cached_property
+    def pose(self) -> Pose | None:
+        from facelab.models.pose import pose_of
+
+        return None if self._as_ibug68 is None else pose_of(self._as_ibug68)
+
+    @cached_property
+    def openness(self) -> Openness | None:
+        return None if self._as_ibug68 is None else Openness.of(self._as_ibug68)
+
+    @cached_property
+    def _as_ibug68(self) -> Floats | None:
+        if self.points is None or self.template is None or not self.template.ibug68:
+            return None
+        return self.template.as_ibug68(self.points)
 
     @property
     def fits_poorly(self) -> bool:
@@ -94,6 +156,10 @@ class Face:
     @property
     def height(self) -> float:
         return self.box[3] - self.box[1]
+
+
+def _rounded(values: Pose | Openness, digits: int) -> dict[str, float]:
+    return {name: round(value, digits) for name, value in values._asdict().items()}
 
 
 def largest_first(faces: list[Face]) -> list[Face]:

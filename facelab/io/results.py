@@ -11,7 +11,7 @@ import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, as_points
 from facelab.core.errors import InputError
-from facelab.core.face import Face
+from facelab.core.face import Face, Openness, Pose
 from facelab.io.files import write_text
 from facelab.io.images import WRITABLE_SUFFIXES, write_image
 from facelab.io.points import ONE_FACE_SUFFIXES, dlib_xml, tps, write_points
@@ -52,17 +52,19 @@ def as_json(result: Result) -> str:
 
 def face_columns(point_count: int) -> list[str]:
     points = [f"{axis}_{n}" for n in range(point_count) for axis in "xy"]
-    return ["face", "score", "left", "top", "right", "bottom", *points] + ["confidence"] * any(
-        points
-    )
+    more = ["confidence", *Pose._fields, *(f"{name}_open" for name in Openness._fields)]
+    return ["face", "score", "left", "top", "right", "bottom", *points, *more * bool(points)]
 
 
 def face_cells(face: Face, number: int) -> list[str]:
     cells = [str(number), f"{face.score:.4f}", *(f"{edge:.2f}" for edge in face.box)]
     if face.points is None:
         return cells
-    confidence = "" if face.confidence is None else f"{face.confidence:.4f}"
-    return [*cells, *(f"{value:.2f}" for value in face.points.ravel().tolist()), confidence]
+    cells += [f"{value:.2f}" for value in face.points.ravel().tolist()]
+    cells.append("" if face.confidence is None else f"{face.confidence:.4f}")
+    for values, digits in ((face.pose, 1), (face.openness, 3)):
+        cells += [f"{value:.{digits}f}" for value in values] if values else [""] * 3
+    return cells
 
 
 def as_csv(results: Sequence[Result], header: bool = True) -> str:

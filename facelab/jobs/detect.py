@@ -5,7 +5,7 @@ from facelab.io import results
 from facelab.io.points import ONE_FACE_SUFFIXES
 from facelab.jobs._job import Job, Request
 from facelab.jobs._report import AS_JSON, OUTPUT, formats, report
-from facelab.models.detection import DETECTOR, MIN_FACE, THRESHOLD, TURNED, detect
+from facelab.models.detection import DETECTOR, MIN_FACE, SVM_THRESHOLD, THRESHOLD, TURNED, detect
 
 HOSTED_LEAST_FACE = 12  # An enlarged search is slow.
 SEARCH = (THRESHOLD, MIN_FACE, TURNED)
@@ -25,9 +25,15 @@ def run(request: Request) -> None:
     for output in request.outputs:
         if not output.is_folder and output.path.suffix.lower() in POINTS_ONLY:
             raise InputError(f"{output.path}: boxes have no points to write; use facelab landmarks")
-    report(
-        request, lambda image: detect(image, request[DETECTOR], **search_arguments(request)), "json"
-    )
+    arguments = search_arguments(request) | request.arguments(DETECTOR, SVM_THRESHOLD)
+    report(request, lambda image: detect(image, **arguments), "json")
 
 
-JOB = Job("detect", run, "each", [DETECTOR, *SEARCH, FORMAT, AS_JSON], OUTPUT, prints_faces=True)
+JOB = Job(
+    "detect",
+    run,
+    "each",
+    [DETECTOR, *SEARCH, SVM_THRESHOLD, FORMAT, AS_JSON],
+    OUTPUT,
+    prints_faces=True,
+)

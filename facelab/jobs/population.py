@@ -15,7 +15,7 @@ from facelab.jobs._sets import SET_OPTIONS, members
 from facelab.ops.averaging import GROUP, TEXTURE
 from facelab.ops.finding import MODEL
 from facelab.population import POPULATION, Population
-from facelab.population.building import COMPONENTS, WITHOUT, statistics_of
+from facelab.population.building import COMPONENTS, FULL_SIZE, WITHOUT, statistics_of
 from facelab.population.storage import COMPACT
 
 LEAVE_OUT = options.Option[list[str] | None]("leave_out", None, "A photo's name.", many=True)
@@ -30,7 +30,13 @@ def build(request: Request) -> None:
     request.protect([], [output])
     with members(request, request.inputs(), request[LEAVE_OUT] or ()) as found:
         built = Population(
-            **statistics_of(found, request[COMPONENTS], request.progress, request[WITHOUT] or ())
+            **statistics_of(
+                found,
+                request[COMPONENTS],
+                request.progress,
+                request[WITHOUT] or (),
+                request[FULL_SIZE],
+            )
         )
     built.save(output, compact=request[COMPACT])
     request.say("done", output, f"{output}: {built.summary()}")
@@ -64,7 +70,7 @@ BUILD = Job(
     "population build",
     build,
     "set",
-    [*SET_OPTIONS, COMPONENTS, LEAVE_OUT, WITHOUT, COMPACT],
+    [*SET_OPTIONS, COMPONENTS, LEAVE_OUT, WITHOUT, FULL_SIZE, COMPACT],
     "The .npz file to write.",
     hosted=False,
 )

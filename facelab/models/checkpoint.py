@@ -13,13 +13,14 @@ import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image
-from facelab.core.errors import CheckpointError
+from facelab.core.errors import CheckpointError, InputError
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 FORMAT_VERSION = 1
 MOST_THREADS = 8
+GPU_PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "Dml", "CoreML")]
 
 # Takes a batch of images, uint8 (B, H, W, 3).
 Network = Callable[[Image], Floats]
@@ -87,7 +88,7 @@ def disable_telemetry() -> None:
 def open_network(path: Path) -> Network:
     try:
         return _OnnxNetwork(path.read_bytes())
-    except ImportError:
+    except (ImportError, InputError):
         raise  # The checkpoint is not to blame.
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise CheckpointError(f"{path}: the checkpoint is missing or damaged") from error
@@ -125,4 +126,18 @@ def _open_session(model: bytes) -> "InferenceSession":
     if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions}:
         # On x86 without their VNNI, the quickest 8-bit sums overflow. This picks exact ones.
         options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    providers = _providers(onnxruntime.get_available_providers())
+    return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def _providers(available: list[str]) -> list[str]:
+    """A GPU is used only on request, since its first run takes seconds."""
+    device = os.environ.get("FACELAB_DEVICE") or "cpu"
+    if device not in ("cpu", "gpu"):
+        raise InputError(f"FACELAB_DEVICE must be cpu or gpu, not {device!r}")
+    gpus = [name for name in GPU_PROVIDERS if name in available and device == "gpu"]
+    if device == "gpu" and not gpus:
+        raise InputError(
+            "FACELAB_DEVICE=gpu: this ONNX Runtime has none; replace it with onnxruntime-gpu"
+        )
+    return [*gpus[:1], "CPUExecutionProvider"]

@@ -15,6 +15,7 @@ from facelab.core.geometry import spread
 from facelab.io.clips import Clip
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
+from facelab.models import appearance
 from facelab.models.detection import detect
 from facelab.models.detection.cnn import RELIABLE_HEIGHT
 from facelab.models.keypoints import MAX_FACES, model_path, with_fit
@@ -26,10 +27,13 @@ SMOOTH = options.Flag("smooth", True, "Steady a video's points.")
 DETECT_EVERY = 10  # frames
 SEARCHED_SIDE = 960  # A larger frame is searched as if it had this longer side.
 MOST_MISSES = 3  # Searches in a row that may miss a face whose points still hold.
-REMEMBERED = 60  # Frames for which a face that is gone keeps its number.
-RETURN_REACH = 2  # Boxes grow for that match: the half that hid last is not the first to show.
+# A face that is gone keeps its number for so many frames: by its place, and by its colours.
+PLACE_KEPT, REMEMBERED = 60, 600
+RETURN_REACH = 2  # Boxes grow by this for that match, since a face comes back a little to the side.
+ALIKE = 0.8  # The likeness of colours at which a face is taken for one that is gone.
 # A new track needs points this confident, or a detection this sure.
 LEAST_CONFIDENCE, SURE_SCORE = 0.3, 0.7
+CLEAR_FIT = 0.7  # The confidence at which nothing seems to cover a face.
 SAME_FACE, SAME_POINTS = 0.3, 0.65  # The IoU of boxes, and of the bounds of points.
 
 
@@ -42,6 +46,10 @@ class Track:
     misses: int = 0
     seen_at: int = 0
     last_good: Fit | None = None
+    colours: Floats | None = None  # As of the last search in which it fitted well, and alone.
+
+    def likeness(self, seen: Floats) -> float:
+        return 0.0 if self.colours is None else appearance.likeness(self.colours, seen)
 
     def box(self, points: Floats) -> Floats:
         box, then = np.array(self.detected.box), np.asarray(self.detected.points)
@@ -89,10 +97,11 @@ class Tracker:
                 self._drop(track)
             else:
                 track.fit = fit
-        self._drop_doubles()
+        self._drop_doubles(image)
         lost_one = len(self._tracks) < len(followed)
         if self._frame % DETECT_EVERY == 0 or lost_one or not self._tracks:
             self._search(image)
+            self._note_colours(image)
         return largest_first([self._report(track, image) for track in self._tracks])
 
     def summary(self) -> str:
@@ -106,7 +115,8 @@ class Tracker:
         faces = detect(
             image, min_face=RELIABLE_HEIGHT * shrink if shrink > 1 else None, turned=turned
         )
-        matches = _matched(self._tracks, faces)
+        overlaps = _overlaps(self._tracks, faces)
+        matches = _best_pairs(overlaps * (overlaps >= SAME_FACE))
         for place, track in enumerate(list(self._tracks)):
             if place in matches:
                 track.misses, face = 0, faces[matches[place]]
@@ -121,8 +131,7 @@ class Tracker:
 
     def _start(self, image: Image, faces: list[Face]) -> None:
         self._gone = [t for t in self._gone if self._frame - t.seen_at <= REMEMBERED]
-        returning = _matched(self._gone, faces, RETURN_REACH)
-        numbers = {face: self._gone[track].number for track, face in returning.items()}
+        numbers = self._returning(image, faces)
         boxes, turns = np.array([face.box for face in faces]), [face.turn for face in faces]
         fits = self._model.place(image, boxes, turns)
         for _ in range(2):  # Framed as in later frames, or the points would creep there.
@@ -140,20 +149,40 @@ class Tracker:
                 Track(with_fit(faces[place], fit, self.template), fit, numbers[place])
             )
 
+    def _returning(self, image: Image, faces: list[Face]) -> dict[int, int]:
+        """The number of each face that has a gone one's colours, or that is where it just was."""
+        if not (self._gone and faces):
+            return {}
+        seen = [appearance.colours(image, np.array(face.box)) for face in faces]
+        likeness = np.array([[track.likeness(own) for own in seen] for track in self._gone])
+        recent = np.array([self._frame - track.seen_at <= PLACE_KEPT for track in self._gone])
+        near = _overlaps(self._gone, faces, RETURN_REACH) * recent[:, None]
+        possible = (likeness >= ALIKE) | (near >= SAME_FACE)
+        pairs = _best_pairs((likeness + near / 4) * possible)
+        return {face: self._gone[track].number for track, face in pairs.items()}
+
+    def _note_colours(self, image: Image) -> None:
+        boxes = np.reshape([track.box(track.fit.points) for track in self._tracks], (-1, 4))
+        for track, box, overlaps in zip(self._tracks, boxes, iou(boxes, boxes), strict=True):
+            is_clear = (overlaps > 0).sum() == 1 and (track.fit.confidence or 1) >= CLEAR_FIT
+            if is_clear or track.colours is None:
+                track.colours = appearance.colours(image, box)
+
     def _drop(self, track: Track) -> None:
         self._tracks = [other for other in self._tracks if other is not track]
         # A hand that passes drags the points along, and the face comes back where it last fitted.
         track.smoother, track.fit = None, track.last_good or track.fit
         self._gone.append(track)
 
-    def _drop_doubles(self) -> None:
-        """Where one face passes before another, both tracks end on it. The worse fit goes."""
+    def _drop_doubles(self, image: Image) -> None:
+        """Where one face passes before another, both tracks end on it. The less alike goes."""
         tracks = list(self._tracks)
         boxes = _bounds(tracks)
         for pair in np.argwhere(np.triu(iou(boxes, boxes), 1) > SAME_POINTS):
             both = [tracks[place] for place in pair]
             if all(any(track is live for live in self._tracks) for track in both):
-                self._drop(max(reversed(both), key=lambda track: track.fit.error or 0))
+                seen = appearance.colours(image, both[0].box(both[0].fit.points))
+                self._drop(both[both[0].likeness(seen) >= both[1].likeness(seen)])
 
     def _report(self, track: Track, image: Image) -> Face:
         points, track.seen_at = track.fit.points, self._frame
@@ -213,14 +242,17 @@ def _bounds(tracks: list[Track]) -> Floats:
     return np.reshape([bounding(track.fit.points) for track in tracks], (-1, 4))
 
 
-def _matched(tracks: list[Track], faces: list[Face], reach: float = 1) -> dict[int, int]:
-    """For each track that has one, the face that lies on it. The best overlaps go first."""
+def _overlaps(tracks: list[Track], faces: list[Face], reach: float = 1) -> Floats:
     boxes = np.reshape([track.box(track.fit.points) for track in tracks], (-1, 4))
     found = np.reshape([face.box for face in faces], (-1, 4))
-    overlaps = iou(*(around(centres(own), reach * sides(own)) for own in (boxes, found)))
-    pairs = np.argwhere(overlaps >= SAME_FACE)
+    return iou(*(around(centres(own), reach * sides(own)) for own in (boxes, found)))
+
+
+def _best_pairs(scores: Floats) -> dict[int, int]:
+    """Each row's column, among the scores above 0. The best pairs choose first."""
+    pairs = np.argwhere(scores > 0)
     matches: dict[int, int] = {}
-    for place, face in pairs[np.argsort(-overlaps[tuple(pairs.T)], kind="stable")].tolist():
-        if place not in matches and face not in matches.values():
-            matches[place] = face
+    for row, column in pairs[np.argsort(-scores[tuple(pairs.T)], kind="stable")].tolist():
+        if row not in matches and column not in matches.values():
+            matches[row] = column
     return matches

@@ -51,6 +51,7 @@ class Population(Statistics):
         components: int = building.COMPONENTS.default,
         leave_out: Iterable[str] = (),
         without: Sequence[str] = (),
+        full_size: bool = building.FULL_SIZE.default,
         model: PathLike | None = None,
         tell: Tell = warn,
         progress: Progress = quietly,
@@ -69,6 +70,8 @@ class Population(Statistics):
             Photos' names, as `drivers` gives them.
         without : list of str
             Regions that the components leave out, such as "hair", "ears" and "neck".
+        full_size : bool
+            Give classic eigenfaces the first photo's size, in place of 256 px.
 
         Returns
         -------
@@ -95,6 +98,7 @@ class Population(Statistics):
                     components,
                     progress,
                     [without] if isinstance(without, str) else without,
+                    building.FULL_SIZE.check(full_size),
                 )
             )
 

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facelab.core import options
+from facelab.core import limits, options
 from facelab.core.arrays import Floats
 from facelab.core.errors import InputError
 from facelab.core.geometry import resize
@@ -27,11 +27,18 @@ COMPONENTS = options.Whole("components", 300, "The most to keep.", 1, 5000)
 WITHOUT = options.Option[list[str] | None](
     "without", None, "A region that the components leave out, such as hair.", many=True
 )
+FULL_SIZE = options.Flag(
+    "full_size", False, "Give classic eigenfaces the first photo's size, in place of 256 px."
+)
 SURROUND_SIZE = (80, 80)
 
 
 def statistics_of(
-    members: list[Member], components: int, progress: Progress, without: Sequence[str] = ()
+    members: list[Member],
+    components: int,
+    progress: Progress,
+    without: Sequence[str] = (),
+    full_size: bool = False,
 ) -> dict[str, Any]:
     """The fields of `Statistics`."""
     if len(members) < 2:
@@ -39,6 +46,10 @@ def statistics_of(
     size, count = alignment.SIZE.default, len(members)
     shape, fitted = mean_shape(members, size)
     layout = Layout.around(members[0].template, shape, size, members[0].size).without(without)
+    if full_size:
+        pixels = count * int(np.prod(layout.photo_size))
+        limits.check("the photos at full size", pixels, limits.PIXELS, "pixels")
+        layout = replace(layout, unaligned_side=max(layout.photo_size))
 
     def measured(member: Member) -> tuple[Sample, Contribution, dict[str, Floats]]:
         sample = Sample(layout, read_image(member.source), member.points)

@@ -28,6 +28,7 @@ class Layout:
     face_frame: Floats  # The map from the canvas to the frame of the "colour" components.
     face_mask: Floats  # Booleans: the pixels of that frame that they cover.
     ignored: tuple[int, ...] = ()  # Points that the shape components leave out.
+    unaligned_side: int = TEXTURE_SIDE  # The longer side of the "classic" components.
 
     @classmethod
     def around(cls, template: Template, shape: Floats, size: Size, photo_size: Size) -> "Layout":
@@ -66,7 +67,7 @@ class Layout:
 
     @property
     def unaligned_size(self) -> Size:
-        return scaled_size(self.photo_size, TEXTURE_SIDE / max(self.photo_size))
+        return scaled_size(self.photo_size, self.unaligned_side / max(self.photo_size))
 
     def onto_canvas(self, points: Floats) -> Floats:
         return self.template.fit_onto(points, self.shape)

@@ -274,7 +274,10 @@ def _mean_face(population: Statistics, scores: Scores) -> Sample:
     if not any(isinstance(space, ClassicSpace) for space, _ in scores):
         return Sample(population.layout, population.whole.picture(), population.whole.shape)
     # Those components know where the faces were in the photos, so they need the unaligned mean.
-    picture = cv2.resize(population.unaligned, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    zoom = max(1, max(population.layout.size) / population.layout.unaligned_side)
+    picture = cv2.resize(
+        population.unaligned, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC
+    )
     raw = population.pcas["raw"].mean.reshape(-1, 2)[:-4]
     return Sample(population.layout, picture, raw * size_of(picture) / population.layout.photo_size)
 

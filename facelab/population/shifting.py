@@ -121,7 +121,8 @@ def _with_colour(
 def _on_the_person(changed: Image, before: Portrait) -> Image:
     if (found := person_of(before)) is None:
         return changed
-    return cv2.blendLinear(changed, before.image, found["person"], 1 - found["person"])
+    opacity = found.mask()
+    return cv2.blendLinear(changed, before.image, opacity, 1 - opacity)
 
 
 def _detail_ratio(start: Mean, end: Mean) -> Floats:

@@ -61,9 +61,8 @@ def save(population: Statistics, path: PathLike, *, compact: bool = COMPACT.defa
     arrays["surrounds"] = population.surrounds[kept]
     for kind, pca in population.pcas.items():
         components = pca.components[kept]
-        if issubclass(
-            SPACES[kind], TextureSpace
-        ):  # Their length is 1, so loading restores the scale.
+        if issubclass(SPACES[kind], TextureSpace):
+            # Their length is 1, so loading restores the scale.
             components = components / np.abs(components).max(axis=1, keepdims=True)
             components = (
                 (127 * components).round().astype(np.int8)
@@ -113,6 +112,7 @@ def read(path: Path) -> dict[str, Any]:
                     whole.shape,
                     *frames,
                     tuple(header.get("ignored", ())),
+                    max(size_of(saved["unaligned"])),
                 ),
                 "name": path.stem.removeprefix("population-"),
                 "unaligned": saved["unaligned"],

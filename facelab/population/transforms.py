@@ -223,5 +223,5 @@ def amounts(
     ]
     if len({len(own) for own in lists} - {1}) > 1 or not all(lists):
         raise InputError("lists of amounts must have one length, and can't be empty")
-    rows = np.transpose(np.broadcast_arrays(*lists)) * np.reshape(shares, (-1, 1))
+    rows = np.transpose(np.broadcast_arrays(*map(np.array, lists))) * np.reshape(shares, (-1, 1))
     return [(SHAPE.check(s), TEXTURE.check(t), SHAPE.check(c)) for s, t, c in rows.tolist()]

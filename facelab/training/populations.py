@@ -14,7 +14,6 @@ from facelab.core.geometry import apply, fit_similarity
 from facelab.core.portrait import Portrait
 from facelab.core.template import IBUG68
 from facelab.io.files import write_text
-from facelab.io.tables import read_table
 from facelab.models import checkpoint
 from facelab.ops import alignment
 from facelab.ops.lips import OPEN, Opening
@@ -33,7 +32,7 @@ _build = partial(Population.build, components=30, tell=partial(print, file=sys.s
 
 
 def build_london(root: Path, out: Path) -> None:
-    genders = {row[0]: row[2] for _, row in read_table(root / "info.csv").rows if len(row) > 2}
+    genders = labelled_faces.london_genders(root)
     photos = [
         p for look in ("neutral", "smiling") for p in images_in(london_folder(root, look), ".")
     ]

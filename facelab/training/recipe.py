@@ -51,6 +51,7 @@ class Evaluation:
     worst: list[Figure]
     legend: str  # What the cases are, and what their colours mean.
     record_entries: dict[str, Any] = field(default_factory=dict)
+    more_cases: dict[str, list[Figure]] = field(default_factory=dict)  # By their heading.
 
 
 class Recipe(ABC):

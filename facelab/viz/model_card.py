@@ -34,6 +34,12 @@ def describe(record: Record) -> str:
             "<h3>Filters</h3>",
             figures(((f["png"], f["caption"]) for f in filters), "filters"),
         ]
+    if augmentation := record.get("augmentation"):
+        settings = (f"{name.replace('_', ' ')} {value}" for name, value in augmentation.items())
+        parts.append(f"<h3>Augmentation</h3><p>{escape(', '.join(settings))}</p>")
+    if layers := record.get("layers"):
+        rows = "".join(f"<li>{escape(layer)}</li>" for layer in layers)
+        parts.append(f"<details><summary>Layers</summary><ol>{rows}</ol></details>")
     return "".join(parts)
 
 
@@ -64,6 +70,8 @@ def _summary(record: Record) -> str:
             f" The reference recipe is {reference['epochs']} epochs in batches of "
             f"{reference['batch_size']}, at a constant rate of {reference['rate']}."
         )
+    if warning := record.get("warning"):
+        text = f"Warning: {warning}. {text}"
     credit = " ".join(f"{line}." for line in data["credit"])
     return (
         f"<p>{escape(text)}</p><p><code>{escape(record['command'])}</code></p>"

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ import skimage.data
 
 import facelab
 from facelab.core.boxes import iou
+from facelab.models.checkpoint import SHIPPED
 from facelab.models.detection import detector_path, hog, load_detector, sliding_window
 from facelab.models.detection.heat_map import heat_map
 
@@ -113,3 +116,18 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
     (tmp_path / "a.npz").write_bytes(detector_path("hog-svm").read_bytes()[:900])
     with pytest.raises(facelab.CheckpointError, match=r"a\.npz: .*damaged"):
         sliding_window.read(tmp_path / "a.npz")
+
+
+def test_a_raw_threshold_keeps_the_windows_that_reach_it(astronaut, tmp_path):
+    own = Path(shutil.copy(detector_path("hog-svm"), tmp_path / "mine.npz"))
+    slope, offset = np.load(own)["calibration"]
+    counts = []
+    for least in (0, -0.2, -0.6):
+        scores = np.array([f.score for f in facelab.detect(astronaut, own, svm_threshold=least)])
+        assert ((np.log(scores / (1 - scores)) - offset) / slope).min() >= least
+        counts.append(len(scores))
+    assert counts[0] <= counts[1] < counts[2]
+    with pytest.raises(facelab.InputError, match="needs a sliding window"):
+        facelab.detect(astronaut, svm_threshold=0)
+    with pytest.raises(facelab.CheckpointError, match="not a sliding window"):
+        facelab.detect(astronaut, shutil.copy(SHIPPED / "population-imm.npz", tmp_path))

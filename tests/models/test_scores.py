@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from facelab.core.schemes import HEAD_FROM_LONDON
 
 import facelab
 from facelab.models import checkpoint
@@ -11,6 +10,7 @@ from facelab.models.keypoints import model_path
 from facelab.models.keypoints.model import load
 from facelab.training.data import datasets, labelled_faces
 from facelab.training.evaluation import scoring
+from facelab.training.recipes.head import HEAD_FROM_LONDON
 
 
 def recorded(name):

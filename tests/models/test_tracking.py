@@ -68,6 +68,34 @@ def test_numbers_stay_while_faces_come_go_and_change_rank(astronaut, hopper):
     assert all(len(faces) == 1 for faces in facelab.track(map(frame, range(14)), max_faces=1))
 
 
+def test_someone_who_returns_elsewhere_keeps_their_number_and_a_stranger_gets_one(
+    astronaut, hopper
+):
+    one, other = astronaut[:300, 100:350], cv2.resize(hopper, (256, 300))[:, :250]
+    away = [np.zeros((300, 750, 3), np.uint8)] * 100
+
+    def scene(person, place):
+        return [np.hstack([person * (place == own) for own in range(3)])] * 11
+
+    frames = [*scene(one, 0), *away, *scene(other, 0), *away, *scene(one, 2)]
+    assert numbers_in(frames) == [(1,), (), (2,), (), (1,)]
+
+
+@pytest.mark.parametrize("hopper_in_front", [False, True])
+def test_someone_who_passes_behind_another_keeps_their_number(astronaut, hopper, hopper_in_front):
+    people = astronaut[:260, 140:310], cv2.resize(hopper, (256, 300))[:260, 45:215]
+    front, behind = people[:: -1 if hopper_in_front else 1]
+
+    def frame(x):
+        picture = np.full((260, 700, 3), 128, np.uint8)
+        picture[:, x : x + 170], picture[:, 265:435] = behind, front
+        return picture
+
+    tracked = list(facelab.track(map(frame, [*range(0, 265, 8), *[265] * 30, *range(265, 530, 8)])))
+    first, last = ([f.number for f in sorted(tracked[n], key=lambda f: f.box[0])] for n in (0, -1))
+    assert last == first[::-1] and {face.number for faces in tracked for face in faces} == {1, 2}
+
+
 def numbers_in(frames):
     numbers = [tuple(face.number for face in faces) for faces in facelab.track(frames)]
     return [same for same, _ in groupby(numbers)]

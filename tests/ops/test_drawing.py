@@ -24,3 +24,11 @@ def test_an_overlay_shows_on_a_screen_and_hides_little(hopper, side, with_points
         assert all(
             inked[y - 1 : y + 2, x - 1 : x + 2].any() for x, y in face.points.round().astype(int)
         )
+
+
+def test_one_photos_mesh_joins_its_points():
+    points = np.array([[60, 60], [140, 60], [100, 130]])
+    drawn = facelab.mesh(np.zeros((200, 200, 3), np.uint8), points=points)
+    for x, y in (points + np.roll(points, 1, axis=0)) // 2:
+        assert drawn[y, x, 1] > 100
+    assert not drawn[75:95, 90:110].any()

@@ -306,3 +306,13 @@ def test_the_known_imm_findings(data):
     assert abs(np.corrcoef(imm.pcas["classic"].scores[:, 0], side_lit)[0, 1]) > 0.7
     leaders = [name for n in range(40) for name, *_ in imm.drivers("classic", n, 3)]
     assert leaders.count("35-6f.jpg") >= 3  # The photo with raised hands.
+
+
+def test_classic_eigenfaces_can_have_the_photos_own_size(astronaut, tmp_path):
+    photos = [astronaut[n : 300 + n, 2 * n : 400 + 2 * n] for n in (0, 10, 20)]
+    facelab.Population.build(photos, full_size=True).save(tmp_path / "own.npz")
+    own = facelab.Population.load(tmp_path / "own.npz")
+    values = np.array([photo.max(axis=2).ravel() for photo in photos], float)
+    plain = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)[2][0]
+    assert abs(own.pcas["classic"].components[0] @ plain) > 0.999
+    assert own.eigenfaces("classic", 1)[0].shape == (300, 400, 3)

@@ -1,11 +1,27 @@
 """Tiny data sets, laid out as the original downloads are. Their points are model-labelled."""
 
+import runpy
+import sys
+
 import cv2
 import numpy as np
 import pytest
+from scipy import io
 
 import facelab
 from facelab.core.geometry import apply, crop, similarity
+
+
+@pytest.fixture
+def train(root, monkeypatch):
+    """Runs a script in this process, which saves the seconds that torch takes to load."""
+
+    def run_script(script, *arguments):
+        path = str(root / f"train/{script}.py")
+        monkeypatch.setattr(sys, "argv", [path, *map(str, arguments)])
+        runpy.run_path(path, run_name="__main__")
+
+    return run_script
 
 
 @pytest.fixture(scope="session")
@@ -70,6 +86,7 @@ def tiny_scenes(tmp_path_factory, astronaut):
             labels += f"0--A/{n}.jpg\n2\n89 31 47 58 0 0 0 0 0 0 \n5 5 0 0 0 0 0 1 0 0 \n"
         (root / f"wider_face_split/wider_face_{part}_bbx_gt.txt").write_text(labels)
     facelab.write_image(root / "train_non_face_scenes/a.jpg", astronaut[260:])
+    facelab.write_image(root / "train_non_face_scenes/b.jpg", astronaut[260:, ::-1])
     for n in range(21):
         face = cv2.resize(
             astronaut[48 + n // 5 : 188, 155 + n % 5 : 295], (36, 36), interpolation=3
@@ -101,4 +118,20 @@ def tiny_celebamask(tmp_path_factory, portraits):
         path = root / ("train" if number < 6 else "test") / f"{number}.jpg"
         facelab.write_image(path, photo[:, 40:280])
         cv2.imwrite(str(path.with_suffix(".png")), ids[:, 40:280])
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny_aflw(tmp_path_factory, portraits):
+    """AFLW2000's fits, in which a face's roll is its picture's, and MERL-RAV's labels."""
+    root = tmp_path_factory.mktemp("aflw")
+    for number, (photo, points) in enumerate(portraits):
+        name, roll = f"image{number:05}", np.angle((points[45] - points[36]) @ (1, 1j))
+        for folder in ("AFLW2000", "flickr/0"):
+            facelab.write_image(root / folder / f"{name}.jpg", photo)
+        fit = {"pt3d_68": np.c_[points, points[:, 0]].T, "Pose_Para": [[0, 0, roll]]}
+        io.savemat(root / f"AFLW2000/{name}.mat", fit)
+        stored = points + 1
+        stored[0], stored[1] = -1, -stored[1]  # On the far side, and covered.
+        facelab.write_points(root / f"merl_rav_labels/frontal/trainset/{name}.pts", stored - 1)
     return root

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -8,7 +6,8 @@ from sklearn.svm import LinearSVC
 import facelab
 from facelab.core.boxes import iou
 from facelab.training.hog import classifiers, experiments
-from facelab.training.hog.recipe import HogData, HogSettings
+from facelab.training.hog.data import HogData
+from facelab.training.hog.recipe import HogSettings
 
 
 def test_the_svm_agrees_with_liblinear():
@@ -24,23 +23,25 @@ def test_the_svm_agrees_with_liblinear():
     assert bias == pytest.approx(reference.intercept_[0], abs=0.03)
 
 
-def test_the_script_trains_both_detectors(root, tmp_path, tiny_scenes, astronaut, monkeypatch):
+@pytest.mark.parametrize("folders", [1, 2], ids=["without WIDER", "with WIDER"])
+def test_the_script_trains_both_detectors(train, tmp_path, tiny_scenes, astronaut, folders):
     options = ["--out", tmp_path, "--negatives", "300", "--mining-rounds", "1", "--epochs", "30"]
-    subprocess.run(
-        [sys.executable, root / "train/hog.py", *tiny_scenes, *options, "--cell", "4"], check=True
-    )
+    train("hog", *tiny_scenes[:folders], *options, "--cell", "4")
     expected = np.array([facelab.detect(astronaut)[0].box])
-    monkeypatch.setenv("FACELAB_CHECKPOINTS", str(tmp_path))
-    for model in ("hog-svm", "hog-mlp"):
+    for name in ("hog-svm", "hog-mlp"):
+        model = tmp_path / f"detector-{name}.npz"
         best = max(facelab.detect(astronaut, model, 0.02), key=lambda face: face.score)
         assert iou(np.array([best.box]), expected) > 0.5
-        assert "a: hits " in (tmp_path / f"detector-{model}.html").read_text()
+        report = model.with_suffix(".html").read_text()
+        assert all(part in report for part in ("a: hits ", "false detections", "Missed faces"))
+        assert ("WIDER" in model.with_suffix(".json").read_text()) == (folders == 2)
+        assert ("WIDER" in model.with_suffix(".files.txt").read_text()) == (folders == 2)
 
 
 def test_the_experiments_make_a_table_and_plots(tmp_path, tiny_scenes, monkeypatch):
     monkeypatch.setattr(
         experiments, "PLAIN", HogSettings(6, jitter=False, negatives=50, mining_rounds=0)
     )
-    table = experiments.run_experiments(HogData(*tiny_scenes), tmp_path, seed=0)
+    table = experiments.run_experiments(HogData(*tiny_scenes, tmp_path), tmp_path, seed=0)
     assert len(table.splitlines()) == 13 and "| SVM, threshold -0.2 | 1.000 | 1.000 |" in table
     assert facelab.read_image(tmp_path / "hog-experiments.png").std() > 10

@@ -1,3 +1,4 @@
+import signal
 from dataclasses import replace
 
 import pytest
@@ -13,7 +14,9 @@ def new_run(tmp_path, tiny_300w):
     def make(folder="run", **changes):
         small = {"epochs": 2, "batch_size": 2, "validation": 0, "pretrained": False} | changes
         settings = replace(landmarks.DEFAULTS, out=tmp_path / folder, **small)
-        return loop.Run(landmarks.LandmarkRecipe(tiny_300w, settings), settings)
+        return loop.Run(
+            landmarks.LandmarkRecipe(tiny_300w, settings, "fast", landmarks.MoreFaces()), settings
+        )
 
     return make
 
@@ -22,8 +25,7 @@ def weights(run):
     return torch.cat([value.flatten().float() for value in run.network.state_dict().values()])
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(new_run, monkeypatch):
-    monkeypatch.setattr(loop, "SAVE_SECONDS", 0)
+def test_ctrl_c_saves_and_the_resumed_run_ends_as_an_unbroken_one(new_run):
     unbroken, other_seed, broken = new_run("unbroken"), new_run("other", seed=1), new_run()
     unbroken.train()
     other_seed.train()
@@ -31,14 +33,14 @@ def test_a_resumed_run_ends_as_an_unbroken_one(new_run, monkeypatch):
 
     def stop_at_the_fourth_step(network, batch):
         if broken.history.steps == 3:
-            raise KeyboardInterrupt
+            signal.raise_signal(signal.SIGINT)
         return loss(network, batch)
 
     broken.recipe.loss = stop_at_the_fourth_step
     with pytest.raises(KeyboardInterrupt):
         broken.train()
     resumed = new_run(resume=True)
-    assert resumed.history.steps == 3
+    assert resumed.history.steps == 4
     resumed.train()
     assert resumed.history.steps == 8
     assert torch.equal(weights(resumed), weights(unbroken))

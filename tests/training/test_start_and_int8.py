@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 import pytest
-from facelab.training.networks.networks import LandmarkNetwork
 
 import facelab
 from facelab.core.geometry import crop
@@ -11,20 +10,25 @@ from facelab.models import checkpoint
 from facelab.models.keypoints import model_path
 from facelab.models.keypoints.model import load
 from facelab.training.data import hard_faces
-from facelab.training.export import _held
+from facelab.training.export import within_int8_tolerance
 from facelab.training.loop import as_network
+from facelab.training.networks.backbones import BACKBONES
+from facelab.training.networks.landmarks import LandmarkNetwork
 from facelab.training.networks.warm_start import take_weights
 
 
 @pytest.mark.parametrize(("model", "tolerance"), [("fast", 0.01), ("accurate", 0.3)])
 def test_a_started_network_answers_as_its_checkpoint(hopper, astronaut, model, tolerance):
-    shipped, network = load(model_path(model)), LandmarkNetwork(68, 160, False, model != "fast")
+    shipped, network = load(model_path(model)), LandmarkNetwork(68, 160, False, BACKBONES[model])
     frames = [
         shipped.framing.around_points(facelab.landmarks(p)[0].points) for p in (hopper, astronaut)
     ]
     crops = np.stack(
         [crop(p, f, (160, 160)) for p, f in zip((hopper, astronaut), frames, strict=True)]
     )
+    crops[..., ::-2] = np.sort(
+        crops[..., ::2]
+    )  # The network puts the larger of red and blue first.
     take_weights(network, model_path(model), crops)
     assert np.abs(as_network(network)(crops) - shipped.network(crops)).mean() < tolerance
     with pytest.raises(facelab.CheckpointError, match="another network"):
@@ -33,9 +37,12 @@ def test_a_started_network_answers_as_its_checkpoint(hopper, astronaut, model, t
 
 @pytest.mark.parametrize(("name", "better", "worse"), [("x_ap", 1.1, 0.9), ("x_nme", 0.9, 1.1)])
 def test_8_bits_are_refused_if_they_cost_accuracy(name, better, worse):
-    assert _held({name: 1}, {name: better}) == {name: better, f"{name}_before_int8": 1}
+    assert within_int8_tolerance({name: 1}, {name: better}) == {
+        name: better,
+        f"{name}_before_int8": 1,
+    }
     with pytest.raises(facelab.CheckpointError, match="int8"):
-        _held({name: 1}, {name: worse})
+        within_int8_tolerance({name: 1}, {name: worse})
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -6,8 +6,10 @@ import re
 import shutil
 import signal
 import socket
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import gradio as gr
 import httpx
@@ -135,7 +137,7 @@ def test_old_files_and_a_killed_servers_folder_are_swept(tmp_path):
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == before - {*gone}
 
 
-def test_the_files_of_a_space_run_alone(root, tmp_path):
+def test_the_files_of_a_space_run_alone_and_report_to_zero_gpu(root, tmp_path):
     patterns = re.findall(r'--include "?([^\s"]+)', (root / "docs/hosting.md").read_text())
     for pattern in patterns:
         copy = shutil.copytree if pattern.endswith("/*") else shutil.copy
@@ -143,7 +145,23 @@ def test_the_files_of_a_space_run_alone(root, tmp_path):
     settings = SpaceCard.load(tmp_path / "README.md").data
     pinned = f"gradio=={settings.sdk_version.removesuffix('.0')}.*"
     assert pinned in (root / "requirements.txt").read_text()
-    with serving(tmp_path, settings.app_file) as address:
-        client = connect(address, tmp_path)
-        assert client.predict(PAIR[0], api_name="/landmarks")["faces"]
-        client.close()
+    reports = []
+
+    class Host(BaseHTTPRequestHandler):
+        def do_POST(self):
+            reports.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Host) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        zero_gpu = {"SPACES_ZERO_GPU": "true", "HOME": str(tmp_path), "no_proxy": "127.0.0.1"}
+        zero_gpu["SPACES_ZERO_DEVICE_API_URL"] = f"http://127.0.0.1:{host.server_port}"
+        # The Space has no torch, which `spaces` would set up for a GPU.
+        (tmp_path / "torch.py").write_text("raise ImportError")
+        with serving(tmp_path, settings.app_file, environment=zero_gpu) as address:
+            client = connect(address, tmp_path)
+            assert client.predict(PAIR[0], api_name="/landmarks")["faces"]
+            client.close()
+        host.shutdown()
+    assert reports == ["/startup-report"]  # Without it, the host stops the Space.

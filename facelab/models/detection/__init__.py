@@ -1,11 +1,14 @@
 """Finding faces."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from facelab.core import options
 from facelab.core.arrays import Image
+from facelab.core.errors import InputError
 from facelab.core.face import Face, largest_first
+from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.models import checkpoint
 from facelab.models.detection import cnn, sliding_window, turns
@@ -17,9 +20,17 @@ MODELS = {
     "hog-svm": "detector-hog-svm.npz",
     "hog-mlp": "detector-hog-mlp.npz",
 }
-DETECTOR = options.Choice("model", "cnn", "The detector.", MODELS)
+DETECTOR = options.Choice("model", "cnn", "The detector.", MODELS, or_file=".npz")
 THRESHOLD = options.Number("threshold", DEFAULT_THRESHOLD, "The least score to report.", 0, 1)
 MIN_FACE = options.Number("min_face", None, "The smallest face's height in pixels.", 8, 100_000)
+SVM_THRESHOLD = options.Number(
+    "svm_threshold",
+    None,
+    "A sliding window's least raw output, in place of the threshold.",
+    -3,
+    10,
+    local=True,
+)
 TURNED = options.Flag(
     "turned",
     None,
@@ -31,18 +42,20 @@ TURNED = options.Flag(
 
 def detect(
     image: ImageLike,
-    model: str = DETECTOR.default,
+    model: PathLike = DETECTOR.default,
     threshold: float | None = None,
     min_face: float | None = None,
     turned: bool | None = None,
+    *,
+    svm_threshold: float | None = None,
 ) -> list[Face]:
     """Find the faces in a photo.
 
     Parameters
     ----------
     image : path, array or anything that `read_image` takes
-    model : str
-        "cnn", or the sliding windows "hog-svm" and "hog-mlp".
+    model : str or path
+        "cnn", the sliding windows "hog-svm" and "hog-mlp", or an `.npz` file from `train/hog.py`.
     threshold : float, optional
         The least score to report, from 0 to 1; 0.5 by default.
     min_face : float, optional
@@ -51,6 +64,8 @@ def detect(
     turned : bool, optional
         Whether to look for faces that lie sideways or upside down. By default "cnn" does that
         where it finds no upright face.
+    svm_threshold : float, optional
+        For a sliding window, in place of `threshold`: the least raw output, such as -0.2.
 
     Returns
     -------
@@ -63,6 +78,10 @@ def detect(
     """
     detector = load_detector(model)
     threshold = THRESHOLD.default if threshold is None else THRESHOLD.check(threshold)
+    if (least_output := SVM_THRESHOLD.check(svm_threshold)) is not None:
+        if not isinstance(detector, sliding_window.SlidingWindow):
+            raise InputError('svm_threshold needs a sliding window, such as the model "hog-svm"')
+        detector, threshold = replace(detector, least_output=least_output), 0
     min_face, turned = MIN_FACE.check(min_face), TURNED.check(turned)
     least, pixels = min(threshold, DEFAULT_THRESHOLD), read_image(image)
 
@@ -83,13 +102,14 @@ def detect_largest(image: Image) -> Face | None:
     return found and Face(tuple(found[0]), found[1])
 
 
-def detector_path(model: str) -> Path:
-    return checkpoint.locate(options.choice("model", model, MODELS))
+def detector_path(model: PathLike) -> Path:
+    name = DETECTOR.check(model)
+    return checkpoint.locate(MODELS[name]) if name in MODELS else Path(name)
 
 
-def load_detector(model: str) -> Detector:
+def load_detector(model: PathLike) -> Detector:
     path = detector_path(model)
-    if path.suffix == ".npz":
+    if path.suffix.lower() == ".npz":
         return sliding_window.load(path)
     proposer = checkpoint.locate(f"{cnn.PROPOSER}.onnx")
     return cnn.CnnDetector(

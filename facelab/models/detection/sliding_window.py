@@ -41,6 +41,7 @@ class SlidingWindow:
     calibration: Floats  # (2,): the slope and offset from an output to a logit.
     layers: tuple[Floats, ...] = ()  # Each has weights (inputs, outputs), then a row of biases.
     gate: float = 0.0  # The least SVM output that reaches the network.
+    least_output: float | None = None  # In place of a threshold on the score. It isn't stored.
 
     @property
     def cell(self) -> int:
@@ -52,6 +53,8 @@ class SlidingWindow:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
         slope, offset = self.calibration
         least = (search.least_logit(threshold) - offset) / slope
+        if self.least_output is not None:
+            least, threshold = self.least_output, 0
         found = []
         for level in self.levels(image, min_face):
             _, boxes, outputs = self.candidates(level, least)
@@ -98,7 +101,7 @@ class SlidingWindow:
 
     def save(self, path: Path) -> None:
         layers = {f"layer_{n}": layer.astype(np.float16) for n, layer in enumerate(self.layers)}
-        arrays = {name: value for name, value in vars(self).items() if name != "layers"}
+        arrays = {n: getattr(self, n) for n in ("template", "bias", "face", "calibration", "gate")}
         with replacing(path) as scratch:
             np.savez(scratch, allow_pickle=False, **arrays, **layers)
 
@@ -136,7 +139,8 @@ def load(path: Path) -> SlidingWindow:
 
 @lru_cache(maxsize=4)
 def _load(path: Path, _modified: int) -> SlidingWindow:
-    checkpoint.read_record(path)
+    if path.with_suffix(".json").exists():  # The weights are all that detection needs.
+        checkpoint.read_record(path)
     return read(path)
 
 
@@ -146,8 +150,11 @@ def read(path: Path) -> SlidingWindow:
             layers = [saved[name].astype(np.float32) for name in sorted(saved) if "layer" in name]
             arrays = (saved[name] for name in ("template", "bias", "face", "calibration"))
             template, bias, face, calibration = arrays
-            return SlidingWindow(
-                template, float(bias), face, calibration, tuple(layers), float(saved["gate"])
-            )
+            gate = float(saved["gate"])
+        detector = SlidingWindow(template, float(bias), face, calibration, tuple(layers), gate)
+        detector.find_faces(np.zeros((WINDOW, WINDOW, 3), np.uint8), 1)  # Its arrays must fit.
+        return detector
     except Exception as error:  # numpy and zipfile raise many unrelated types on a damaged file.
-        raise CheckpointError(f"{path}: the checkpoint is damaged") from error
+        raise CheckpointError(
+            f"{path}: not a sliding window from train/hog.py, or a damaged one"
+        ) from error

@@ -16,6 +16,7 @@ from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.models import checkpoint
 from facelab.models.detection import detect, detect_largest
+from facelab.models.keypoints.framing import whole_box
 from facelab.models.keypoints.head import with_head
 from facelab.models.keypoints.model import Fit, PointModel, load
 
@@ -119,7 +120,8 @@ def nose(
     )
     tips = (np.asarray(face.points)[tip].mean(axis=0, keepdims=True) for face in faces)
     return [
-        replace(f, points=p, template=shipped()["nose1"]) for f, p in zip(faces, tips, strict=True)
+        replace(face, points=points, template=shipped()["nose1"], errors=None)
+        for face, points in zip(faces, tips, strict=True)
     ]
 
 
@@ -143,7 +145,9 @@ def model_for(template: Template) -> str | None:
 def with_fit(face: Face, fit: Fit, template: Template) -> Face:
     knows_tilt = fit.error is not None and template.has_tilt
     turn = round(template.tilt(fit.points) / (np.pi / 2)) % 4 * 90 if knows_tilt else face.turn
-    return replace(face, points=fit.points, confidence=fit.confidence, turn=turn, template=template)
+    return Face(
+        face.box, face.score, fit.points, fit.confidence, turn, face.number, template, fit.errors
+    )
 
 
 def _place(
@@ -159,6 +163,8 @@ def _place(
     usual_search = not turned and threshold is None and min_face is None
     if boxes is not None:
         faces = largest_first(as_faces(boxes))[:max_faces]
+    elif model.framing.whole_photo:
+        faces = [Face(tuple(whole_box(pixels)))]
     elif max_faces == 1 and usual_search and (largest := detect_largest(pixels)):
         faces = [largest]
     else:

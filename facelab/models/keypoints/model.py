@@ -153,7 +153,7 @@ class PointModel:
         )
 
     def _look(self, image: Image, frames: list[Floats]) -> list[Fit]:
-        fits, size = [], self.framing.size
+        fits, size = list[Fit](), self.framing.size
         for start in range(0, len(frames), BATCH):
             batch = frames[start : start + BATCH]
             answers = self.network(np.stack([crop(image, frame, size) for frame in batch]))
@@ -170,7 +170,7 @@ class PointModel:
         return replace(
             fit,
             error=float(answer[:, 2].mean()) / self.framing.size[0],
-            errors=answer[:, 2] / np.sqrt(abs(area)),
+            errors=answer[:, 2].astype(float) / np.sqrt(abs(area)),
             visibility=answer[:, 3] if answer.shape[1] > 3 else None,
         )
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facelab.core.arrays import Floats
-from facelab.core.errors import InputError
+from facelab.core.errors import FacelabError, InputError
 from facelab.io.files import read_text
-from facelab.io.images import READABLE_SUFFIXES
+from facelab.io.images import READABLE_SUFFIXES, read_image
 from facelab.models.detection import detect
+from facelab.ops.batches import attempts
 from facelab.training.data.progress import prepared
 
 DETECTOR_TERMS = "Non-commercial research only, inherited from the training data."
@@ -74,7 +75,7 @@ def cmu_mit(root: Path) -> list[Scene]:
         name = line.split()[0]
         boxes[name].append(_numbers(labels, line.removeprefix(name), 4))
     scenes = [
-        _plain_scene(path, boxes.pop(path.name, []))
+        plain_scene(path, boxes.pop(path.name, []))
         for path in images_in(root, "test_scenes/test_jpg")
     ]
     if boxes:
@@ -85,7 +86,7 @@ def cmu_mit(root: Path) -> list[Scene]:
 def faceless_scenes(root: Path) -> list[Scene]:
     """The sliding-window collection's training scenes without faces."""
     paths = images_in(root, "train_non_face_scenes")
-    return [_plain_scene(path, []) for path in paths]
+    return [plain_scene(path, []) for path in paths]
 
 
 def split_off(
@@ -102,13 +103,13 @@ def split_off(
 
 
 def images_in(root: Path, folder: str) -> list[Path]:
-    paths = sorted(p for p in root.glob(f"{folder}/*") if p.suffix.lower() in READABLE_SUFFIXES)
+    paths = sorted(p for p in root.glob(f"{folder}/[!.]*") if p.suffix.lower() in READABLE_SUFFIXES)
     if not paths:
         raise InputError(f"{root / folder}: no images there")
     return paths
 
 
-def _plain_scene(path: Path, boxes: list[Floats]) -> Scene:
+def plain_scene(path: Path, boxes: list[Floats]) -> Scene:
     every = np.ones(len(boxes), bool)
     return Scene(path, np.reshape(boxes, (-1, 4)), every, every)
 
@@ -131,16 +132,22 @@ def detected_scenes(photos: Sequence[Path], threshold: float | None = None) -> l
     """Photos without labels, with the boxes that the detector gives them."""
 
     def scene(path: Path) -> Scene:
-        return _plain_scene(
+        return plain_scene(
             path, [np.array(f.box) for f in detect(path, threshold=threshold, turned=False)]
         )
 
     return prepared("Finding faces in photos", scene, photos)
 
 
+def pet_photos(root: Path) -> list[Path]:
+    """Microsoft's download has a few damaged files, which are left out."""
+    folder = next((f for f in ("PetImages/*", "train") if any(root.glob(f))), ".")
+    photos = images_in(root, folder)
+    tried = attempts(read_image, photos[:: 1 + len(photos) // MOST_PETS])
+    return [path for path, result in tried if not isinstance(result, FacelabError)]
+
+
 def pets(root: Path) -> list[Scene]:
     """Cats and dogs. Whatever the shipped detector takes for a face in them is a decoy."""
-    photos = images_in(root, "train" if (root / "train").is_dir() else ".")
-    photos = photos[:: 1 + len(photos) // MOST_PETS]
-    found = detected_scenes(photos, DECOY_SCORE)
-    return [replace(_plain_scene(scene.path, []), decoys=scene.boxes) for scene in found]
+    found = detected_scenes(pet_photos(root), DECOY_SCORE)
+    return [replace(plain_scene(scene.path, []), decoys=scene.boxes) for scene in found]

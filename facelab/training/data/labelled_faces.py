@@ -13,6 +13,7 @@ from facelab.io.images import read_image
 from facelab.io.inputs import images_under
 from facelab.io.points import ONE_FACE_SUFFIXES, read_entry, read_points
 from facelab.io.points.dlib_xml import read_list
+from facelab.io.tables import read_table
 from facelab.training.data.datasets import images_in
 
 CREDIT_300W = "300-W: Sagonas, Tzimiropoulos, Zafeiriou and Pantic (iBUG). Research only"
@@ -20,6 +21,7 @@ IMM_CREDIT = (
     "IMM Face Database: Nordstrøm, Larsen, Sierakowski and Stegmann (DTU, 2004). "
     "Education and research, with citation"
 )
+CREDIT_3DSK = "3DSK face set: DeBruine and Jones (2020). CC BY; photos by 3D.sk"
 LONDON_CREDIT = "Face Research Lab London Set: DeBruine and Jones (2017). CC BY 4.0"
 
 SUBSETS_300W = {
@@ -54,9 +56,8 @@ def faces_300w(root: Path, subset: str) -> list[LabelledFace]:
     scales = _crop_scales(root / "crops.csv")
     faces = []
     for path in (path for folder in SUBSETS_300W[subset] for path in images_in(root, folder)):
-        if path.stem.endswith(
-            "_mirror"
-        ):  # dlib's download adds these, and training mirrors anyway.
+        # dlib's download adds these, and training mirrors anyway.
+        if path.stem.endswith("_mirror"):
             continue
         # A photo is repeated for each of its faces, as NAME_1, NAME_2 and so on.
         name, _, number = path.stem.rpartition("_")
@@ -88,6 +89,12 @@ def london_folder(root: Path, expression: str) -> Path:
     front = root / f"{expression}_front"
     # Unpacking a zip into a folder of its own name nests it.
     return next((f for f in (front / front.name, front) if f.is_dir()), root / expression)
+
+
+def london_genders(root: Path) -> dict[str, str]:
+    """What each person reported, by their number of three digits."""
+    table = read_table(next(root.glob("*info.csv"), root / "london_faces_info.csv"))
+    return {row[0].lstrip("X").zfill(3): row[2] for _, row in table.rows if len(row) > 2}
 
 
 def imm_pose(face: LabelledFace) -> str:

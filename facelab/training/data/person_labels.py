@@ -20,7 +20,7 @@ from facelab.training.data.datasets import Scene
 TEACHER = "facebook/sam2.1-hiera-tiny"
 TEACHER_CREDIT = "Wide shots are model-labelled by SAM 2.1: Ravi et al. (Meta, 2024). Apache 2.0"
 TEACHER_SIDE = 512  # Half of its own, which is five times as fast and enough for 640 px scenes.
-LEAST_FACE_HEIGHT, MOST_FACES = 56, 3
+LEAST_FACE_HEIGHT, MOST_FACES = 80, 2
 LEAST_STABILITY = 0.82  # The IoU of the masks at logits 1 and -1.
 LEAST_QUALITY = 0.75  # The teacher's own estimate of its IoU.
 CHEST = 1.35  # Face heights below the face's centre.

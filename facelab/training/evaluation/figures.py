@@ -1,6 +1,7 @@
 """The pictures in a training report: samples with their labels, and the best and worst cases."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from facelab.training.evaluation.scoring import (
 from facelab.training.recipe import Evaluation, Figure
 from facelab.viz.drawing import FEW_POINTS, Colour, draw_dots, draw_rectangle
 
-CASES = 6
-FACE_SIDE, SCENE_SIDE = 320, 520
+CASES, MISTAKES = 6, 16
+FACE_SIDE, SCENE_SIDE, MISTAKE_SIDE = 320, 520, 120
 GREEN, RED, YELLOW = (0, 230, 120), (255, 60, 70), (255, 215, 0)
 
 
@@ -89,9 +90,38 @@ def scene_cases(
     ranked = sorted(cmu_mit, key=merit)
     best, worst = ([figure(result) for result in end[:CASES]] for end in (ranked[::-1], ranked))
     legend = f"CMU+MIT at threshold {threshold}. Green: hit. Yellow: miss. Red: false positive."
-    scores = {"wider_test_ap": ap(wider), "cmu_mit_ap": ap(cmu_mit)}
-    curves = {"CMU+MIT": precision_recall(cmu_mit), "WIDER test": precision_recall(wider)}
-    return Evaluation(scores, best, worst, legend, {"precision_recall": curves})
+    sets = {("cmu_mit_ap", "CMU+MIT"): cmu_mit, ("wider_test_ap", "WIDER test"): wider}
+    scores = {name: ap(own) for (name, _), own in sets.items() if own}
+    curves = {title: precision_recall(own) for (_, title), own in sets.items() if own}
+    false = sorted(
+        (
+            (score, result.scene.path, box)
+            for result in cmu_mit
+            for score, box, match in zip(result.scores, result.boxes, result.matches, strict=True)
+            if match < 0
+        ),
+        key=lambda found: -found[0],
+    )
+    missed = [(result.scene.path, box) for result in cmu_mit for box in outcome(result)[1]]
+    mistakes = {
+        "The most confident false detections": [
+            (_around_box(path, box, RED), f"{path.stem}: {score:.2f}")
+            for score, path, box in false[:MISTAKES]
+        ],
+        f"Missed faces: {len(missed)} in all": [
+            (_around_box(path, box, YELLOW), path.stem)
+            for path, box in missed[:: 1 + len(missed) // (2 * MISTAKES)]
+        ],
+    }
+    return Evaluation(scores, best, worst, legend, {"precision_recall": curves}, mistakes)
+
+
+def _around_box(path: Path, box: Floats, colour: Colour) -> Image:
+    scale = 0.6 * MISTAKE_SIDE / float(np.sqrt(areas(box)))
+    matrix = similarity(centres(box), (MISTAKE_SIDE / 2,) * 2, scale)
+    canvas = crop(read_image(path), matrix, (MISTAKE_SIDE, MISTAKE_SIDE))
+    draw_rectangle(canvas, apply(matrix, box.reshape(2, 2)), colour, 1.6)
+    return canvas
 
 
 def _resized(picture: Image, side: int) -> tuple[Image, Floats]:

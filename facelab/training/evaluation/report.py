@@ -40,6 +40,8 @@ def write(
     for title, cases in (("Best cases", evaluation.best), ("Worst cases", evaluation.worst)):
         if cases:
             page += [f"<h3>{title}</h3><p>{escape(evaluation.legend)}</p>", _photos(cases)]
+    for title, cases in evaluation.more_cases.items():
+        page += [f"<h3>{escape(title)}</h3>", _photos(cases)]
     write_text(path.with_suffix(".html"), "\n".join(page) + "\n</body></html>\n")
 
 

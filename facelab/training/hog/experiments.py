@@ -8,7 +8,8 @@ from facelab.io.files import write_text
 from facelab.io.images import write_image
 from facelab.models.detection.sliding_window import SlidingWindow
 from facelab.training.evaluation import scoring
-from facelab.training.hog.recipe import HogData, HogRun, HogSettings, cut_at
+from facelab.training.hog.data import HogData
+from facelab.training.hog.recipe import HogRun, HogSettings
 from facelab.viz import plots
 
 PLAIN = HogSettings(jitter=False, negatives=10_000, mining_rounds=0)
@@ -50,7 +51,11 @@ def run_experiments(data: HogData, folder: Path, seed: int) -> str:
         for label, change in experiments.items():
             train_and_score(title, label, change)
     for margin in LEAST_MARGINS:
-        score("Threshold", f"SVM, threshold {margin}", cut_at(trained["plain"][1], margin))
+        score(
+            "Threshold",
+            f"SVM, threshold {margin}",
+            replace(trained["plain"][1], least_output=margin),
+        )
     for label in ("plain", *SVM_EXPERIMENTS["Negatives"]):
         run, svm = trained[label]
         score("Network", f"Network, {label}", run.train_network(svm))

@@ -19,9 +19,9 @@ from facelab.models.detection.sliding_window import SlidingWindow
 from facelab.training.data import datasets
 from facelab.training.evaluation import figures, report, scoring
 from facelab.training.hog import classifiers, windows
+from facelab.training.hog.data import FACE_BOX, HogData
 from facelab.viz import model_card
 
-FIRST_FACE_BOX = np.array([6.0, 1.0, 30.0, 32.0])  # A guess; the fit to WIDER's boxes replaces it.
 GATE_SHARE = 0.02  # Of random windows, that pass the SVM and reach the network.
 SUSPECT_SHARE = 0.001  # Of random windows, that are scored in validation and mined.
 MOST_NETWORK_ROUNDS = 2
@@ -42,22 +42,8 @@ class HogSettings:
     negatives: int = 30_000
     mining_rounds: int = 4
     epochs: int = 12  # The network's, in each round.
+    svm_threshold: float | None = None  # For the test scenes only.
     seed: int = 0
-
-
-class HogData:
-    def __init__(self, sliding_window: Path, wider: Path) -> None:
-        # The split is the same for every run, so that their validation scores compare.
-        faces = windows.caltech_faces(sliding_window)
-        held_out = np.arange(len(faces)) % 20 == 0
-        self.faces, self.validation_faces = faces[~held_out], faces[held_out]
-        self.faceless = datasets.faceless_scenes(sliding_window)
-        scenes = datasets.wider(wider, "train")
-        self.scenes, self.validation = datasets.split_off(scenes, 0.1, 0, lambda s: s.path.name)
-        self.cmu_mit, self.wider_test = (
-            datasets.cmu_mit(sliding_window),
-            datasets.wider(wider, "test"),
-        )
 
 
 class HogRun:
@@ -78,7 +64,7 @@ class HogRun:
     def train_svm(self) -> SlidingWindow:
         side = hog.WINDOW // self.settings.cell
         blank = np.zeros((side, side, hog.CHANNELS), np.float32)
-        detector = SlidingWindow(blank, 0, FIRST_FACE_BOX, np.ones(2))
+        detector = SlidingWindow(blank, 0, FACE_BOX, np.ones(2))
         self.curve = []
         for number in range(1 + self.settings.mining_rounds):
             if number:
@@ -121,9 +107,11 @@ class HogRun:
         path = folder / MODELS["hog-mlp" if detector.layers else "hog-svm"]
         detector.save(path)
         saved = sliding_window.read(path)
-        wider = scoring.on_wider(saved, data.wider_test)
+        scored = replace(saved, least_output=self.settings.svm_threshold)
         evaluation = figures.scene_cases(
-            wider, scoring.on_cmu_mit(saved, data.cmu_mit), DEFAULT_THRESHOLD
+            scoring.on_wider(scored, data.wider_test),
+            scoring.on_cmu_mit(scored, data.cmu_mit),
+            DEFAULT_THRESHOLD if scored.least_output is None else 0,
         )
         scores = {"validation_ap": self.curve[-1]["validation_ap"]} | evaluation.scores
         entries = {
@@ -131,11 +119,7 @@ class HogRun:
             "seed": self.settings.seed,
             "settings": asdict(self.settings),
             "data": {
-                "credit": [
-                    datasets.CALTECH_CREDIT,
-                    datasets.FACELESS_CREDIT,
-                    datasets.WIDER_CREDIT,
-                ],
+                "credit": data.credit,
                 "training_items": len(self.positives) + len(self.negatives),
                 "validation_items": len(data.validation),
             },
@@ -147,6 +131,7 @@ class HogRun:
         faces = self._jittered(self.rng.choice(self.positives, 12))
         samples = [figures.labelled_window(face, True) for face in faces]
         samples += [figures.labelled_window(n, False) for n in self.rng.choice(self.negatives, 12)]
+        report.write_files(path, data.files, data.folders)
         report.write(path, entries, samples, replace(evaluation, scores=scores))
         return scores
 
@@ -179,7 +164,7 @@ class HogRun:
             outputs = features @ detector.template.ravel() + detector.bias
             held_out = classifiers.squared_hinge(outputs, labels)
         self.suspect = float(np.quantile(outputs[labels < 0], 1 - SUSPECT_SHARE))
-        detector = cut_at(replace(detector, calibration=np.array([0.5, 0])), self.suspect)
+        detector = _cut_at(replace(detector, calibration=np.array([0.5, 0])), self.suspect)
         results = scoring.on_clear_faces(detector, self.data.validation)
         point = {"round": len(self.curve), "negatives": len(self.negatives), "loss": loss}
         point |= {"validation_loss": held_out, "validation_ap": scoring.ap(results)}
@@ -203,7 +188,7 @@ class HogRun:
         )
 
 
-def cut_at(detector: SlidingWindow, output: float) -> SlidingWindow:
+def _cut_at(detector: SlidingWindow, output: float) -> SlidingWindow:
     """The same detector, with scores that put `output` at the threshold of every AP."""
     slope, logit = detector.calibration[0], least_logit(scoring.AP_THRESHOLD)
     return replace(detector, calibration=np.array([slope, logit - slope * output]))

@@ -20,7 +20,7 @@ from facelab.io.images import read_image
 from facelab.models.detection.hog import WINDOW
 from facelab.models.detection.sliding_window import SlidingWindow
 from facelab.training.data.augment import log_uniform
-from facelab.training.data.datasets import Scene, images_in
+from facelab.training.data.datasets import Scene
 
 NEGATIVE_SCALES = 0.75 ** np.arange(7)
 MOST_MINED_A_SCENE = 40
@@ -30,8 +30,7 @@ MINING_MIN_FACE = 24
 Picture = tuple[Image, Floats]  # With its labelled faces' boxes.
 
 
-def caltech_faces(root: Path) -> Image:
-    paths = images_in(root, "caltech_faces/Caltech_CropFaces")
+def face_windows(paths: Sequence[Path]) -> Image:
     return np.array([resize(_grey(read_image(path)), (WINDOW, WINDOW)) for path in paths])
 
 

@@ -20,7 +20,7 @@ from facelab.models.checkpoint import Network
 from facelab.models.keypoints import MODELS
 from facelab.ops import face_region
 from facelab.training.data import datasets, labelled_faces
-from facelab.training.data.labelled_faces import LabelledFace, london_folder
+from facelab.training.data.labelled_faces import CREDIT_3DSK, LabelledFace, london_folder
 from facelab.training.data.progress import prepared
 from facelab.training.evaluation import figures, scoring
 from facelab.training.evaluation.scoring import FaceResult
@@ -30,7 +30,6 @@ from facelab.training.recipes.transfer import Example, TransferRecipe, guide_of
 
 DEFAULTS = Settings(out=Path("runs"), epochs=30, batch_size=16, rate=7e-4, validation=0.07)
 TEMPLATE = Template.load("webmorph189")
-CREDIT_3DSK = "3DSK face set: DeBruine and Jones (2020). CC BY; photos by 3D.sk"
 TEST_EVERY = 5  # Every fifth person is kept out of the fit.
 LABELLED_REPEATS, WILD_FACES = 6, 500
 FEATURE_POINTS = np.s_[:109]  # Eyes, nose, brows and lips.

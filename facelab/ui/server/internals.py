@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from facelab.core.errors import FacelabError, InputError
-from facelab.ui.server import storage
+from facelab.ui.server import storage, zero_gpu
 from facelab.ui.server.guard import Guard
 from facelab.viz import model_card
 
@@ -57,6 +57,7 @@ class Lab(gr.Blocks):
         kept = (storage.SWEEP_SECONDS, storage.KEPT_SECONDS)
         super().__init__(title="facelab", analytics_enabled=False, delete_cache=kept)
         self.own_routes = list(routes)
+        zero_gpu.satisfy_host()
         # With monitoring off, Gradio still logs each job, and sums up the whole log after each.
         os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
         os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))

@@ -129,7 +129,9 @@ def faces_of(photo: Photo, scheme: Scheme) -> list[Face]:
     for number in {marks.face for marks in photo.marks if len(marks.scheme)}:
         marks = marks_of(replace(photo, face=number), scheme).without_added()
         face = faces.get(number) or Face(tuple(bounding(marks.points)))
-        faces[number] = replace(face, points=marks.points, confidence=None, template=marks.scheme)
+        faces[number] = replace(
+            face, points=marks.points, confidence=None, errors=None, template=marks.scheme
+        )
     return [faces[number] for number in sorted(faces)]
 
 

@@ -1,0 +1,83 @@
+"""The runs that make each shipped model, in order."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from facelab.training.data.sources import SOURCES
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A script of `train/`. In `arguments`, `{out}` and data sets like `{imm}` are folders."""
+
+    script: str
+    arguments: str
+    result: str  # The file that it writes last, from the runs' folder.
+    resumes: bool = True  # Whether it runs the training loop, and takes its options.
+
+    def words(self, data: Path, out: Path) -> list[str]:
+        folders = {name: data / name for name in SOURCES} | {"out": out}
+        words = [word.format_map(folders) for word in shlex.split(self.arguments)]
+        return [*words, "--out", str((out / self.result).parent)]
+
+    @property
+    def data_sets(self) -> list[str]:
+        return [name for name in SOURCES if f"{{{name}}}" in self.arguments]
+
+
+_CLASSIC = "--decay --augment full --rate 0.003"
+_SCENES = "{wider} {sliding_window}"
+
+# A model's later stages, and the models below it, use what has been trained before them.
+STAGES = {
+    "cnn": (
+        Stage("detector", f"{_SCENES} --minutes 75", "first/detector-cnn.html"),
+        Stage(
+            "detector",
+            _SCENES
+            + " --start-from {out}/first/detector-cnn.onnx --epochs 210 --rate 0.001 --int8",
+            "detector-cnn.html",
+        ),
+    ),
+    "hog": (Stage("hog", "{sliding_window} {wider}", "detector-hog-mlp.html", resumes=False),),
+    "accurate": (
+        Stage(
+            "landmarks", "{300w} --model accurate --epochs 185 --int8", "landmarks-accurate.html"
+        ),
+    ),
+    "fast": (
+        Stage("landmarks", "{300w} --minutes 44", "first/landmarks-fast.html"),
+        Stage(
+            "landmarks",
+            "{300w} --wider {wider} --start-from {out}/first/landmarks-fast.onnx "
+            "--epochs 60 --rate 0.001",
+            "landmarks-fast.html",
+        ),
+    ),
+    "resnet18": (
+        Stage(
+            "resnet18",
+            "{300w} --minutes 26 --batch-size 32 --rate 0.002 --decay --augment full",
+            "landmarks-resnet18.html",
+        ),
+    ),
+    "imm58": (Stage("imm58", "{imm} --minutes 6 " + _CLASSIC, "landmarks-imm58.html"),),
+    "nose": (Stage("nose", "{imm} --epochs 1200 " + _CLASSIC, "nose-classic.html"),),
+    "head": (Stage("head", "{london} {sliding_window} --minutes 6", "head-outline.html"),),
+    "webmorph189": (
+        Stage("webmorph", "{london} {3dsk} {300w} --minutes 14", "landmarks-webmorph189.html"),
+    ),
+    "segmentation": (
+        Stage(
+            "segmentation",
+            "{celebamask} {wider} {london} {sliding_window} --minutes 62 --batch-size 24 "
+            "--validations 4",
+            "segmentation.html",
+        ),
+    ),
+    "pose": (Stage("pose", "{aflw}", "head-pose.json", resumes=False),),
+    "populations": (
+        Stage("populations", "{london} {imm} {300w}", "head-turns.json", resumes=False),
+    ),
+}
