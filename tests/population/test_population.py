@@ -316,3 +316,12 @@ def test_classic_eigenfaces_can_have_the_photos_own_size(astronaut, tmp_path):
     plain = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)[2][0]
     assert abs(own.pcas["classic"].components[0] @ plain) > 0.999
     assert own.eigenfaces("classic", 1)[0].shape == (300, 400, 3)
+
+
+def test_a_population_from_0_1_opens_whole(root):
+    """0.1.0 built it from three plain pictures, of the levels 60, 120 and 180."""
+    old = facelab.Population.load(root / "tests/released/population-1.npz")
+    assert len(old.names) == 3 and old.template.name == "ibug68"
+    assert [old.mean(group)[256, 256, 0] for group in ("dark", None, "light")] == [90, 120, 180]
+    [score, *_] = old.project(np.full((160, 160, 3), 180, np.uint8), "classic")
+    assert abs(score) == pytest.approx(1, abs=0.01)

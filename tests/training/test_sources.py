@@ -122,11 +122,10 @@ def test_merl_rav_marks_hidden_and_covered_points(tiny_aflw, portraits):
 
 def test_the_cache_of_scenes_is_bounded_in_bytes(tiny_imm, monkeypatch):
     reads = []
-    monkeypatch.setattr(image_cache, "MOST_BYTES", 3 * 320 * 240 * 3)
     monkeypatch.setattr(
         image_cache, "read_image", lambda p: reads.append(p) or facelab.read_image(p)
     )
-    cache, photos = image_cache.ImageCache(), sorted(tiny_imm.glob("*.jpg"))
+    cache, photos = image_cache.ImageCache(3 * 320 * 240 * 3), sorted(tiny_imm.glob("*.jpg"))
     for photo in 2 * photos:
         cache.read(photo)
     assert len(reads) == 2 * len(photos) - 3
