@@ -22,8 +22,6 @@ from facelab.training.evaluation import scoring
 from facelab.training.evaluation.metrics import nme
 
 PACKAGES = ("dlib-bin", "mediapipe==0.10.14")
-# YuNet's model is in no package. Beside the same peers, it took this share of dlib's time.
-YUNET_OVER_DLIB = 0.43
 FAILED_NME = 10
 
 
@@ -64,7 +62,7 @@ def compare_times(peers: Peers, data: Path) -> None:
             "MediaPipe one face",
         ),
         "landmarks, default settings": (facelab.landmarks, "dlib points"),
-        "detect, faces from 16 px": (facelab.detect, "YuNet, estimated"),
+        "detect, faces from 16 px": (facelab.detect, "dlib from 40 px"),
     }
     for model in ("hog-svm", "hog-mlp"):
         for height in (80, 40):
@@ -75,10 +73,9 @@ def compare_times(peers: Peers, data: Path) -> None:
         image = facelab.read_image(face.path)
         for name, (own, _) in ours.items():
             times.setdefault(name, []).append(median_seconds(partial(own, image), 5))
-        for name in {peer for _, peer in ours.values()} - {"YuNet, estimated"}:
+        for name in {peer for _, peer in ours.values()}:
             times.setdefault(name, []).append(peers(name, image, 5))
     medians = {name: statistics.median(seconds) for name, seconds in times.items()}
-    medians["YuNet, estimated"] = YUNET_OVER_DLIB * medians["dlib points"]
     rows = [(name, medians[name], peer, medians[peer]) for name, (_, peer) in ours.items()]
     for name, mine, peer, theirs in rows:
         print(

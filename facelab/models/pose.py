@@ -53,9 +53,11 @@ def features(offsets: Floats, modes: Floats) -> Floats:
 
 def angles_of(rotation: Floats) -> Pose:
     """AFLW2000's convention: with y up, the rotation is Rx(-pitch) Ry(-yaw) Rz(-roll)."""
-    pitch = np.arctan2(rotation[1, 2], rotation[2, 2])
-    yaw = -np.arcsin(rotation[0, 2].clip(-1, 1))
-    roll = np.arctan2(rotation[0, 1], rotation[0, 0])
+    # Two sets of angles give each rotation. A head turns past its profile, but never nods so far.
+    side = 1 if rotation[2, 2] >= 0 else -1
+    pitch = np.arctan2(side * rotation[1, 2], side * rotation[2, 2])
+    yaw = np.arctan2(-rotation[0, 2], side * np.hypot(rotation[0, 0], rotation[0, 1]))
+    roll = np.arctan2(side * rotation[0, 1], side * rotation[0, 0])
     return Pose(*np.degrees([pitch, yaw, roll]).tolist())
 
 

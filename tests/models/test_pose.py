@@ -14,7 +14,7 @@ from facelab.training.data import aflw
 
 
 def test_the_angles_agree_with_scipy():
-    for angles in np.random.default_rng(0).uniform(-85, 85, (20, 3)):
+    for angles in np.random.default_rng(0).uniform(-1, 1, (40, 3)) * (85, 120, 175):
         rotation = Rotation.from_euler("XYZ", -angles, degrees=True).as_matrix()
         assert angles_of(rotation) == pytest.approx(angles)
 

@@ -23,7 +23,6 @@ SETTLED = 0.12  # A crop that would move by less than this share of its side is 
 STILL = 0.05  # The same, from one frame of a video to the next.
 # Expected errors, as shares of the crop's side.
 CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
-ROUGHLY_CLEAR, ROUGHLY_SETTLED = 0.0125, 0.2  # The same two, for a guide.
 HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
@@ -57,31 +56,23 @@ class PointModel:
     framing: Framing
     guide: "PointModel | None" = None
     transfer: Transfer | None = None  # For a scheme other than the guide's.
-    thorough: bool = False  # Give a clear face the passes that a hard one gets.
 
     @property
     def template(self) -> Template:
         return self.framing.template
 
     def place(
-        self,
-        image: Image,
-        boxes: Floats,
-        turns: Sequence[int] = (),
-        other_turns: bool = True,
-        rough: bool = False,
+        self, image: Image, boxes: Floats, turns: Sequence[int] = (), other_turns: bool = True
     ) -> list[Fit]:
         """A fit for each box, whose face is turned clockwise by its entry in `turns`, in degrees.
 
         With `other_turns`, a face that fits badly is tried at the other quarter turns too.
-        A `rough` fit only has to frame the face.
         """
         if self.guide:
-            rough = not (self.thorough or self.transfer)
-            return self.polish(image, self.guide.place(image, boxes, turns, other_turns, rough))
+            return self.polish(image, self.guide.place(image, boxes, turns, other_turns))
         turns = turns or [0] * len(boxes)
         first = self._look(image, list(map(self.framing.around_box, boxes, turns)))
-        fits = self._settle(image, [replace(fit, from_box=True) for fit in first], rough)
+        fits = self._settle(image, [replace(fit, from_box=True) for fit in first])
         for face, fit in enumerate(fits):
             if other_turns and max(first[face].error or 0, fit.error or 0) > DOUBTFUL:
                 fits[face] = self._best_turn(image, boxes[face], turns[face], fit)
@@ -98,7 +89,7 @@ class PointModel:
                 frames[face] = fit.frame
         return self._settle(image, self._look(image, frames))
 
-    def _settle(self, image: Image, first: list[Fit], rough: bool = False) -> list[Fit]:
+    def _settle(self, image: Image, first: list[Fit]) -> list[Fit]:
         """Frame each face by its points again until they would hardly move the crop."""
         fits = list(first)
         if self.framing.refit == "none":
@@ -106,7 +97,7 @@ class PointModel:
         moving = [*range(len(fits))]
         for _ in range(MOST_PASSES):
             wanted = {face: self.framing.around_points(fits[face].points) for face in moving}
-            moving = [face for face in moving if not self._settled(fits[face], wanted[face], rough)]
+            moving = [face for face in moving if not self._settled(fits[face], wanted[face])]
             seen = self._look(image, [wanted[face] for face in moving])
             for face, fit in zip(moving, seen, strict=True):
                 fits[face] = fit
@@ -121,19 +112,13 @@ class PointModel:
         return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
 
     def polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
-        """This model's answer to its guide's. A face that isn't clear is seen mirrored too."""
+        """This model's answers to its guide's crop and to its mirror, mixed with the guide's."""
         if self.transfer:
             return [self._transferred(image, fit, self.transfer) for fit in guided]
         plain = self._look(image, [self.framing.around_points(fit.points) for fit in guided])
-        hard = [n for n, fit in enumerate(plain) if self.thorough or (fit.error or 0) > CLEAR]
-        mirrored = self._look(image, [self.framing.mirror @ plain[n].frame for n in hard])
-        views = [[fit] for fit in plain]
-        for face, fit in zip(hard, mirrored, strict=True):
-            views[face].append(fit)
-        return [
-            _mixed([rough, *own], [GUIDE_WEIGHT, *[(1 - GUIDE_WEIGHT) / len(own)] * len(own)])
-            for rough, own in zip(guided, views, strict=True)
-        ]
+        mirrored = self._look(image, [self.framing.mirror @ fit.frame for fit in plain])
+        weights = [GUIDE_WEIGHT, *[(1 - GUIDE_WEIGHT) / 2] * 2]
+        return [_mixed(fits, weights) for fits in zip(guided, plain, mirrored, strict=True)]
 
     def _transferred(self, image: Image, guide: Fit, transfer: Transfer) -> Fit:
         """The network has met few faces, so the guide says how well this one can be seen."""
@@ -174,11 +159,11 @@ class PointModel:
             visibility=answer[:, 3] if answer.shape[1] > 3 else None,
         )
 
-    def _settled(self, fit: Fit, wanted: Floats, rough: bool) -> bool:
+    def _settled(self, fit: Fit, wanted: Floats) -> bool:
         """A first pass is trusted only by a network that knows its error, and expects little."""
-        if fit.from_box and not (fit.error and fit.error < (ROUGHLY_CLEAR if rough else CLEAR)):
+        if fit.from_box and not (fit.error and fit.error < CLEAR):
             return False
-        return self._movement(fit.frame, wanted) < (ROUGHLY_SETTLED if rough else SETTLED)
+        return self._movement(fit.frame, wanted) < SETTLED
 
     def _movement(self, old: Floats, new: Floats) -> float:
         edge = corners(self.framing.size)

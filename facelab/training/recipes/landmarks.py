@@ -213,7 +213,7 @@ class LandmarkRecipe(HeatMapRecipe):
         self.data_credit.append(aflw.CREDIT)
 
     def _add_model_labelled(self, scenes: list[datasets.Scene], kept: Path, credit: str) -> None:
-        teacher = replace(load(model_path("accurate")), thorough=True)
+        teacher = load(model_path("accurate"))
         faces = model_labels.of_scenes(scenes, teacher, kept)
         self.training = [*self.training, *prepared("Cutting out faces", self.data.cut_out, faces)]
         self.files = [*self.files, *(face.path for face in faces)]

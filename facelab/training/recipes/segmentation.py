@@ -30,7 +30,7 @@ DEFAULTS = Settings(
 )
 SIDE = 224
 CELLS = (SIDE // STRIDE,) * 2
-WIDE_REPEATS = 2  # There are half as many wide shots as heads.
+WIDE_REPEATS = 2  # There are far fewer wide shots than heads.
 # Small parts would otherwise be left to their neighbours.
 PART_WEIGHTS = {"eyes": 2, "brows": 2, "mouth": 3, "lips": 2, "glasses": 2, "ears": 1.5, "hat": 1.5}
 CHANCES = {"new_background": 0.2, "new_background_wide": 0.4, "shade": 0.15, "recolour": 0.7}
