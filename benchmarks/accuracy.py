@@ -9,12 +9,13 @@ from pathlib import Path
 
 from facelab.core.template import shipped
 from facelab.io.files import write_text
-from facelab.models import checkpoint
+from facelab.models import checkpoint, segmentation
 from facelab.models.detection import MODELS, detector_path, load_detector
 from facelab.models.keypoints import NOSE_MODEL, NOSE_MODELS, head, model_path
 from facelab.models.keypoints.model import load
-from facelab.training.data import datasets, labelled_faces
-from facelab.training.evaluation import scoring
+from facelab.training.data import datasets, labelled_faces, masked_people
+from facelab.training.evaluation import mask_scores, scoring
+from facelab.training.recipes import webmorph
 from facelab.training.recipes.head import DEFAULTS, DataLondon
 
 Scores = Iterator[tuple[Path, dict[str, float]]]  # Each with its checkpoint.
@@ -38,10 +39,20 @@ def score_point_models(data: Path) -> Scores:
         model = load(path := model_path(name, NOSE_MODEL))
         if len(model.template) == 68:
             yield path, scoring.scores_300w(model, subsets)[0]
-        else:
+        elif name != "webmorph189":
             yield path, scoring.scores_imm(model, imm if len(model.template) == 58 else noses)[0]
     path = checkpoint.locate(f"{head.CHECKPOINT}.onnx")
     yield path, DataLondon(data / "london", DEFAULTS).test(load(path)).scores
+    recipe = webmorph.WebMorphRecipe(
+        data / "london", data / "3dsk", data / "300w", webmorph.DEFAULTS
+    )
+    yield model_path("webmorph189"), recipe.test(load(model_path("webmorph189")).network).scores
+
+
+def score_segmentation(data: Path) -> Scores:
+    path = checkpoint.locate(f"{segmentation.CHECKPOINT}.onnx")
+    heads = masked_people.celebamask(data / "celebamask", "test")
+    yield path, mask_scores.scores(checkpoint.load(path), heads, "test", mask_scores.TESTED)
 
 
 def update_record(path: Path, scores: dict[str, float]) -> None:
@@ -58,7 +69,9 @@ if __name__ == "__main__":
     )
     arguments = parser.parse_args()
     for file, measured in chain(
-        score_detectors(arguments.data), score_point_models(arguments.data)
+        score_detectors(arguments.data),
+        score_point_models(arguments.data),
+        score_segmentation(arguments.data),
     ):
         for title, value in measured.items():
             print(f"{file.stem:20}{checkpoint.score_title(title):44}{value:8.3f}")

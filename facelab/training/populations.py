@@ -22,6 +22,7 @@ from facelab.population.spaces import TextureSpace
 from facelab.training.data import labelled_faces
 from facelab.training.data.datasets import images_in
 from facelab.training.data.labelled_faces import london_folder
+from facelab.training.evaluation import report
 
 PREDICTED = "The points are model-labelled, so it is for non-commercial research only"
 
@@ -95,7 +96,8 @@ def without_portraits(population: Population, people: list[str]) -> Population:
 
 def fit_head_turns(root: Path, out: Path, command: str) -> None:
     """Regress 300-W's training shapes on their turn, its square, and their mouth's gap."""
-    labelled = [face.points for face in labelled_faces.faces_300w(root, "train")]
+    faces = labelled_faces.faces_300w(root, "train")
+    labelled = [face.points for face in faces]
     mirrored = [shape[IBUG68.twins] * (-1, 1) for shape in labelled]
     mean, shapes = alignment.procrustes([*labelled, *mirrored], IBUG68, alignment.SIZE.default)
     rows = (shapes - mean).reshape(len(shapes), -1)
@@ -110,6 +112,7 @@ def fit_head_turns(root: Path, out: Path, command: str) -> None:
     record = {"format_version": checkpoint.FORMAT_VERSION, "command": command}
     record |= {"credit": labelled_faces.CREDIT_300W}
     record |= {name: values.round(4).tolist() for name, values in entries.items()}
+    report.write_files(out / pose.CHECKPOINT, (face.path for face in faces), [root])
     write_text(out / pose.CHECKPOINT, json.dumps(record) + "\n")
 
 

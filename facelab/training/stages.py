@@ -66,13 +66,17 @@ STAGES = {
     "nose": (Stage("nose", "{imm} --epochs 1200 " + _CLASSIC, "nose-classic.html"),),
     "head": (Stage("head", "{london} {sliding_window} --minutes 6", "head-outline.html"),),
     "webmorph189": (
-        Stage("webmorph", "{london} {3dsk} {300w} --minutes 14", "landmarks-webmorph189.html"),
+        Stage(
+            "webmorph",
+            "{london} {3dsk} {300w} --epochs 30 --validations 6",
+            "landmarks-webmorph189.html",
+        ),
     ),
     "segmentation": (
         Stage(
             "segmentation",
-            "{celebamask} {wider} {london} {sliding_window} --minutes 62 --batch-size 24 "
-            "--validations 4",
+            "{celebamask} {wider} {london} {sliding_window} --minutes 76 --batch-size 24 "
+            "--validations 6",
             "segmentation.html",
         ),
     ),

@@ -121,6 +121,6 @@ def test_a_drawn_face_is_found_and_ranks_below_a_real_one(hopper):
 @pytest.mark.parametrize("shape", [(2, 2_000_000, 3), (2_000_000, 2, 3)])
 @pytest.mark.parametrize("min_face", [None, 8])
 def test_a_strip_too_thin_for_a_face_is_not_searched(monkeypatch, model, shape, min_face):
-    monkeypatch.delattr(cnn, "_maps")
+    monkeypatch.delattr(cnn.CnnDetector, "_maps")
     monkeypatch.delattr(hog, "features")
     assert facelab.detect(np.zeros(shape, np.uint8), model, min_face=min_face, turned=True) == []

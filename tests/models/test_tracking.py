@@ -72,7 +72,7 @@ def test_someone_who_returns_elsewhere_keeps_their_number_and_a_stranger_gets_on
     astronaut, hopper
 ):
     one, other = astronaut[:300, 100:350], cv2.resize(hopper, (256, 300))[:, :250]
-    away = [np.zeros((300, 750, 3), np.uint8)] * 100
+    away = [np.zeros((100, 100, 3), np.uint8)] * 100
 
     def scene(person, place):
         return [np.hstack([person * (place == own) for own in range(3)])] * 11
@@ -182,7 +182,7 @@ def test_the_command_writes_every_frames_points(run, tmp_path, hopper):
     assert [float(row["x_30"]) for row in rows] == pytest.approx(expected[:, 30, 0], abs=0.01)
     assert "overwrite an input" in run("landmarks", "é clip.MP4", "-o", "é clip.MP4").stderr
     assert "give one with -o" in run("landmarks", "é clip.MP4", "--format", "json").stderr
-    assert "facelab landmarks tracks" in run("nose", "é clip.MP4").stderr
+    assert "facelab track follows" in run("nose", "é clip.MP4").stderr
     assert run("landmarks", "é clip.MP4", "-o", "out.csv").returncode == 0
     for name in ("out.json", "out.csv"):
         with pytest.raises(facelab.InputError, match="6 frames of a video"):

@@ -111,7 +111,4 @@ def load_detector(model: PathLike) -> Detector:
     path = detector_path(model)
     if path.suffix.lower() == ".npz":
         return sliding_window.load(path)
-    proposer = checkpoint.locate(f"{cnn.PROPOSER}.onnx")
-    return cnn.CnnDetector(
-        checkpoint.load(path), checkpoint.load(proposer) if proposer.exists() else None
-    )
+    return cnn.CnnDetector(checkpoint.load(path))

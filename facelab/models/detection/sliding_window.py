@@ -151,9 +151,9 @@ def read(path: Path) -> SlidingWindow:
             arrays = (saved[name] for name in ("template", "bias", "face", "calibration"))
             template, bias, face, calibration = arrays
             gate = float(saved["gate"])
-        detector = SlidingWindow(template, float(bias), face, calibration, tuple(layers), gate)
-        detector.find_faces(np.zeros((WINDOW, WINDOW, 3), np.uint8), 1)  # Its arrays must fit.
-        return detector
+        template = template.reshape(len(template), len(template), hog.CHANNELS)
+        face, calibration = face.reshape(4), calibration.reshape(2)
+        return SlidingWindow(template, float(bias), face, calibration, tuple(layers), gate)
     except Exception as error:  # numpy and zipfile raise many unrelated types on a damaged file.
         raise CheckpointError(
             f"{path}: not a sliding window from train/hog.py, or a damaged one"

@@ -12,16 +12,15 @@ from torch.nn import functional
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, centres, sides
 from facelab.core.geometry import PADDING_GREY, crop, similarity
-from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
-from facelab.models.detection import cnn, detector_path
+from facelab.models.detection import cnn
 from facelab.models.detection.search import DEFAULT_THRESHOLD
 from facelab.training.data import augment, datasets, drawings, hard_faces
 from facelab.training.data.datasets import Scene
 from facelab.training.data.image_cache import ImageCache
 from facelab.training.evaluation import figures, scoring
 from facelab.training.networks.backbones import MOBILENET
-from facelab.training.networks.detection import DetectorNetwork, ProposalNetwork
+from facelab.training.networks.detection import DetectorNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
@@ -113,32 +112,17 @@ class DetectorRecipe(Recipe):
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
     def validate(self, network: Network) -> dict[str, float]:
-        detector = self.detector(network)
+        detector = cnn.CnnDetector(network)
         scores = {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
         if self.pets:
             scores["validation_pets_percent"] = scoring.with_a_face_percent(detector, self.pets)
         return scores
 
-    def detector(self, network: Network) -> cnn.CnnDetector:
-        return cnn.CnnDetector(network)
-
     def test(self, network: Network) -> Evaluation:
-        detector = self.detector(network)
+        detector = cnn.CnnDetector(network)
         wider = scoring.on_wider(detector, self.wider_test)
         cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
         return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
-
-
-class ProposalRecipe(DetectorRecipe):
-    """The light network learns the same task, and is scored as the detector's guide."""
-
-    name = cnn.PROPOSER
-
-    def network(self, pretrained: bool) -> nn.Module:
-        return ProposalNetwork()
-
-    def detector(self, network: Network) -> cnn.CnnDetector:
-        return cnn.CnnDetector(checkpoint.load(detector_path("cnn")), network)
 
 
 def _usable(scene: Scene) -> Floats:
@@ -166,9 +150,7 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
         scale = augment.log_uniform(rng, min(max(15, height / 8), largest), largest) / height
         source, target = centres(face), rng.uniform(0.1, 0.9, 2) * size
         lit = height * scale
-        if (
-            height * scale > 30 and rng.random() < CHANCES["selfie"]
-        ):  # A selfie: the frame hugs the face.
+        if height * scale > 30 and rng.random() < CHANCES["selfie"]:  # The frame hugs the face.
             reach = np.tile(sides(face), 2) * scale * rng.uniform(0.3, 0.8, 4)
     elif len(faces) and sides(faces).max() > 100 and rng.random() < 0.6:
         # The pyramid's fine levels see parts of huge faces, and must find nothing there.
