@@ -27,7 +27,7 @@ from facelab.training.recipe import Recipe, Settings
 
 STATE_VERSION = 1
 SAVE_SECONDS = 60
-VALIDATION_SAMPLES = 96
+VALIDATION_SAMPLES, MOST_REPEATS = 96, 8  # In all, and of one item.
 CALIBRATION_SAMPLES = 128
 WARM_UP = 0.02
 # Changing one of these would turn a resumed run into another run, or mix up its splits.
@@ -202,7 +202,7 @@ class Run:
     def _validation_loss(self) -> float:
         """On samples that are augmented as in training, and the same every time."""
         rng = np.random.default_rng([self.settings.seed, 2])
-        items = itertools.islice(itertools.cycle(self.recipe.validation), VALIDATION_SAMPLES)
+        items = (MOST_REPEATS * list(self.recipe.validation))[:VALIDATION_SAMPLES]
         samples: Any = [self.recipe.sample(item, rng) for item in items]
         self.network.eval()
         batches = DataLoader(samples, 16, generator=torch.Generator())

@@ -16,11 +16,11 @@ SETTINGS = replace(landmarks.DEFAULTS, validation=0, pretrained=False)
 @pytest.fixture
 def image_list(tmp_path, portraits):
     def make(kept):
-        entries = ""
+        entries, box = "", np.array([110, 70, 210, 190])
         for number, (photo, points) in enumerate(portraits):
             facelab.write_image(tmp_path / f"photos/{number}.jpg", photo)
             one = dlib_xml.format_list(
-                {f"photos/{number}.jpg": [([110, 70, 210, 190], points[kept])]}
+                [dlib_xml.WrittenImage(f"photos/{number}.jpg", [(box, points[kept])], None)]
             )
             entries += one[one.index("<image ") : one.index("</images>")]
         (tmp_path / "list.xml").write_text(f"<dataset><images>{entries}</images></dataset>")

@@ -34,7 +34,7 @@ def weights(folder):
 @pytest.mark.parametrize(
     ("script", "data", "options", "point_count"),
     [
-        ("detector", "tiny_scenes", ["--epochs", "45", "--rate", "0.004"], None),
+        ("detector", "tiny_scenes", ["--epochs", "70", "--rate", "0.004"], None),
         ("landmarks", "tiny_300w", ["--epochs", "25", "--rate", "0.005"], 68),
         ("nose", "tiny_imm", ["--epochs", "40", *STILL], 1),
         ("imm58", "tiny_imm", ["--epochs", "40", *STILL], 58),
@@ -97,11 +97,11 @@ def test_the_189_points_start_from_the_68_and_export(train, tmp_path, tiny_studi
 def test_segmentation_learns_from_heads_and_kept_labels_of_wide_shots(
     train, tmp_path, tiny_celebamask, tiny_scenes, tiny_studio
 ):
-    person = np.zeros((256, 256), np.uint8)
-    person[15:, 40:190] = 255
-    for number in range(8):  # With these in place, the teacher isn't needed.
-        facelab.write_image(tmp_path / f"person-labels/{number}-0.png", person)
-        facelab.write_image(tmp_path / f"person-labels/{number:03}_08-0.png", person[:1, :1])
+    person = np.zeros((240, 320), np.uint8)
+    person[40:, 90:230] = 255
+    for number in range(8):  # With these in place, the teacher isn't needed. It doubted half.
+        label = person[:1, :1] if number % 2 else person
+        facelab.write_image(tmp_path / f"person-labels/{number:03}_08-0.png", label)
     folders = [tiny_celebamask, tiny_scenes[0], tiny_studio, tiny_scenes[1]]
     options = ["--out", tmp_path, *QUICK, "--epochs", "5", "--validation", "0.2"]
     train("segmentation", *folders, *options)
@@ -113,7 +113,7 @@ def test_segmentation_learns_from_heads_and_kept_labels_of_wide_shots(
 
 
 def test_a_model_of_ones_own_points_loads_by_its_path(train, tmp_path, five_points, portraits):
-    options = ["--out", tmp_path, *QUICK, "--epochs", "90", "--rate", "0.005"]
+    options = ["--out", tmp_path, *QUICK, "--epochs", "40", "--rate", "0.005", "--validations", "2"]
     train("landmarks", five_points, *options)
     model, (photo, points) = tmp_path / "landmarks-own.onnx", portraits[0]
     [face] = facelab.landmarks(photo, str(model))

@@ -24,10 +24,8 @@ def recipes(tmp_path, tiny_scenes, tiny_300w, tiny_imm, tiny_studio, tiny_celeba
     settings, (scenes, _) = replace(landmarks.DEFAULTS, out=tmp_path), tiny_scenes
     given = Namespace(augment="full", network=None, whole_photo=False, wide=False, first_stride=2)
     for number in range(8):  # With these in place, the teacher isn't needed.
-        for name in (number, f"{number:03}_08"):
-            facelab.write_image(
-                tmp_path / f"person-labels/{name}-0.png", np.zeros((240, 320), "u1")
-            )
+        label = tmp_path / f"person-labels/{number:03}_08-0.png"
+        facelab.write_image(label, np.zeros((240, 320), np.uint8))
     return {
         "detector": lambda: detector.DetectorRecipe(scenes, scenes, settings, tiny_celebamask),
         "accurate": lambda: landmarks.LandmarkRecipe(

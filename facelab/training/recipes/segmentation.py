@@ -131,7 +131,7 @@ class SegmentationRecipe(Recipe):
         else:
             view = similarity(rng.uniform(0, 320, 2), (0, 0), augment.log_uniform(rng, 0.7, 5))
             picture = crop(scene, view, (SIDE, SIDE), cv2.BORDER_REFLECT)
-        if rng.random() < 0.35:
+        if self.wide and rng.random() < 0.35:
             other = self.wide[int(rng.integers(len(self.wide)))]
             place = centre + face * np.array([rng.choice([-1, 1]) * rng.uniform(1, 2.5), 0])
             scale = face / face_size(other.box) * rng.uniform(0.7, 1.15)
