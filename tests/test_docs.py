@@ -68,6 +68,17 @@ def test_a_researcher_gets_from_photos_to_stimuli(root, data, command, tmp_path)
     assert steps == ["align", "equalise", "transform", "mask"]
 
 
+def test_the_exercises_commands_run(root, data, command, tmp_path):
+    shutil.copy(ASTRONAUT, tmp_path / "b.jpg")
+    (tmp_path / "data/imm").mkdir(parents=True)
+    for file in data.glob("imm/0[1567]-*"):
+        shutil.copy(file, tmp_path / "data/imm")
+    lines = re.findall(r"\| `facelab (.*?)`", (root / "docs/exercises.md").read_text())
+    for line in (untrained := [line for line in lines if "runs/" not in line]):
+        assert (result := command(line)).returncode == 0, result.stderr
+    assert len(untrained) > 12
+
+
 def test_links_lead_somewhere(root):
     for page in (root / "README.md", *root.glob("docs/*.md")):
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

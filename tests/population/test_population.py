@@ -107,11 +107,11 @@ def test_averaging_streams(hopper):
     assert peak(120) < 1.5 * peak(12)
 
 
-def test_warps_between_a_face_and_the_mean(hopper):
+def test_warps_between_a_face_and_the_mean(astronaut):
     london = Population.load()
-    mean, face = shape_of(london.mean()), shape_of(hopper)
-    assert distance(shape_of(london.to_mean_shape(hopper)), mean) < distance(face, mean) / 2
-    assert distance(shape_of(london.mean_in_shape_of(hopper)), face) < 0.7 * distance(face, mean)
+    mean, face = shape_of(london.mean()), shape_of(astronaut)
+    assert distance(shape_of(london.to_mean_shape(astronaut)), mean) < distance(face, mean) / 2
+    assert distance(shape_of(london.mean_in_shape_of(astronaut)), face) < 0.7 * distance(face, mean)
 
 
 def test_a_caricature_grows_the_difference_and_leaves_the_place(hopper):
