@@ -105,9 +105,11 @@ def _headings_and_body(
         (n for n, (_, cells) in enumerate(rows) if names_photo(cell_at(cells, key_column))), 0
     )
     values = {(n, folded(c)) for _, cells in rows[first:] for n, c in enumerate(cells) if c}
-    for at in reversed(range(first)):
-        cells = [cell.lower() for cell in rows[at][1]]
+    above = [[cell.lower() for cell in cells] for _, cells in rows[:first]]
+    for at, cells in reversed([*enumerate(above)]):
         is_headed = "weight" in cells or PHOTO_HEADING.fullmatch(cell_at(cells, key_column))
+        if not is_headed and any("weight" in higher for higher in above[:at]):
+            continue  # Units or remarks, under the headings.
         # A row with its neighbours' values is one of them, even if its photo isn't here.
         if is_headed or values.isdisjoint((n, folded(c)) for n, c in enumerate(cells)):
             return cells, rows[at + 1 :]

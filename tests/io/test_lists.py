@@ -34,6 +34,7 @@ def labels(folder, text, names, encoding="utf-8"):
         ('file,g,weight\na.jpg,f,"1,150"\nb.jpg,m,0.5', ["a.jpg", "b.jpg"], "fm", [1150, 0.5]),
         ('file,g,weight\na.jpg,f,"1,150"\nb.jpg,m,"0,5"', ["a.jpg", "b.jpg"], "fm", [1.15, 0.5]),
         ("file;g;weight\na.jpg;f;1.150\nb.jpg;m;0,5", ["a.jpg", "b.jpg"], "fm", [1150, 0.5]),
+        ("image,group,weight\n,,-\na.jpg,f,1.5\nb.jpg,m,2", ["a.jpg", "b.jpg"], "fm", [1.5, 2]),
         ("José.jpg,m", [unicodedata.normalize("NFD", "José.jpg")], "m", None),
     ],
 )  # fmt: skip
