@@ -16,7 +16,7 @@ LEAST_SHOWN = 0.5  # Of a band, for it to count.
 def colours(image: Image, box: Floats) -> Floats:
     """The root of each band's histogram, `(3, bins)`. A band outside the frame has zeros."""
     size = (SIDE, BANDS[-1][1])
-    matrix = similarity(centres(box), (SIDE / 2, SIDE), SIDE / np.sqrt(areas(box)))
+    matrix = similarity(centres(box), (SIDE / 2, SIDE), SIDE / float(np.sqrt(areas(box))))
     lab = cv2.cvtColor(cv2.warpAffine(image, matrix[:2], size), cv2.COLOR_RGB2LAB)
     lab = np.clip(lab, RANGES[::2], np.subtract(RANGES[1::2], 1)).astype(np.uint8)
     shown = np.zeros(size[::-1], np.uint8)

@@ -178,15 +178,13 @@ class Layered(Transition):
     def _refine(self) -> None:
         unit, warp = self.unit, self.warp
         for _ in range(OUTLINE_ROUNDS):
-            first, second = (
+            start, end = (
                 np.tanh(own / (0.25 * unit))[..., None] * unit for own in self._both("outline")
             )
-            warp.refine(half_step(first, second, 0.22 * unit, 8, OUTLINE_PULL * unit), 0.16 * unit)
+            warp.refine(half_step(start, end, 0.22 * unit, 8, OUTLINE_PULL * unit), 0.16 * unit)
         for window in (0.12, 0.08, 0.05, 0.04):
             sigma, wide = 0.3 * window * unit, (2 * round(0.15 * unit) + 1,) * 2
-            first, second = (
-                np.asarray(cv2.GaussianBlur(own, (0, 0), sigma)) for own in self._both("features")
-            )
+            first, second = (cv2.GaussianBlur(own, (0, 0), sigma) for own in self._both("features"))
             # What only one photo has, such as glasses, has nothing to line up with.
             amounts = [cv2.blur(own, wide) for own in (first, second)]
             shared = np.clip(2.5 * cv2.min(*amounts) / (cv2.max(*amounts) + 0.01) - 0.3, 0, 1)
