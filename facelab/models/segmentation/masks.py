@@ -154,7 +154,9 @@ def segmented(network: Network, image: Image, face: Face) -> Segmentation:
     box = np.array(face.box)
 
     def read(view: views.View) -> Reading:
-        [logits] = network(views.network_input(image, box, view)[None])
+        seen = views.network_input(image, box, view)
+        plain, mirrored = network(np.stack([seen, views.mirrored(seen)]))
+        logits = (plain + mirrored[..., ::-1]) / 2
         return Reading(logits, resizing(view[1], size_of(logits[0])) @ view[0])
 
     head, body = views.head_view(box, face.turn), views.body_view(box, face.turn, size_of(image))

@@ -50,6 +50,12 @@ def network_input(image: Image, box: Floats, view: View) -> Image:
     )
 
 
+def mirrored(seen: Image) -> Image:
+    result = seen[:, ::-1].copy()
+    result[..., 3] = 255 - result[..., 3]  # What lay right of the face now lies left of it.
+    return result
+
+
 def with_position(picture: Image, centre: Floats, size: float) -> Image:
     """Add two channels: how far right of the face and below it a pixel is. They pick the person."""
     result = np.empty((*picture.shape[:2], 5), np.uint8)
