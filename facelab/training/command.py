@@ -48,6 +48,7 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--start-from", dest="start", metavar="ONNX", help="start from this checkpoint instead")
     add("--device", choices=["cpu", "cuda"], help="where to train")
     add("--workers", type=natural, help="processes that prepare samples; useful with a GPU")
+    add("--echo", type=count, help="steps for each new batch, where a GPU would wait for samples")
     parser.set_defaults(**vars(defaults))
     parser.set_defaults(device="cuda" if torch.cuda.is_available() else "cpu")
     return parser
@@ -61,6 +62,7 @@ def main(
     settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
     if settings.device == "cuda" and not torch.cuda.is_available():
         parser.error("--device cuda: torch finds no GPU")
+    torch.backends.cudnn.benchmark = True  # The batches' shape never changes.
     with one_line_errors("stopped; --resume carries on from here"):
         with _process_group(settings.device):
             run = Run(make(arguments, settings), settings)

@@ -10,7 +10,7 @@ from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, sides
 from facelab.core.geometry import PADDING_GREY, resize, resizing, scaled_size, shrunk
 from facelab.models.checkpoint import Network
-from facelab.models.detection import search
+from facelab.models.detection import checking, search
 
 CHECKPOINT = "detector-cnn"
 
@@ -34,14 +34,21 @@ TILE, TILE_MARGIN = 2560, 128
 
 @dataclass(frozen=True)
 class CnnDetector:
+    """With a `checker`, the network only proposes faces."""
+
     network: Network
+    checker: Network | None = None
 
     def find_faces(
         self, image: Image, threshold: float, min_face: float | None = None
     ) -> tuple[Floats, Floats]:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
         size, levels = size_of(image), list(_pyramid(image, min_face))
-        found = [self._candidates(levels, level, size, threshold) for level in levels]
+        least = min(threshold, checking.LEAST_SCORE) if self.checker else threshold
+        found = [self._candidates(levels, level, size, least) for level in levels]
+        if self.checker:
+            proposed = search.best_of(found, size, least, None)
+            found = [checking.checked(self.checker, image, *proposed)]
         return search.best_of(found, size, threshold, min_face)
 
     def find_largest(self, image: Image, threshold: float) -> tuple[Floats, float] | None:

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import centres
-from facelab.core.geometry import apply, crop, resize, resizing, similarity
+from facelab.core.geometry import apply, crop, mixed, resize, resizing, similarity
 from facelab.io.images import read_image
 from facelab.models.checkpoint import Network
 from facelab.models.segmentation import CHECKPOINT
@@ -33,7 +33,10 @@ CELLS = (SIDE // STRIDE,) * 2
 WIDE_REPEATS = 2  # There are far fewer wide shots than heads.
 # Small parts would otherwise be left to their neighbours.
 PART_WEIGHTS = {"eyes": 2, "brows": 2, "mouth": 3, "lips": 2, "glasses": 2, "ears": 1.5, "hat": 1.5}
-CHANCES = {"new_background": 0.2, "new_background_wide": 0.4, "shade": 0.15, "recolour": 0.7}
+CHANCES = {
+    "new_background": 0.3, "new_background_wide": 0.4, "new_clothes": 0.3, "shade": 0.2,
+    "recolour": 0.8,
+}  # fmt: skip
 
 
 class SegmentationRecipe(Recipe):
@@ -77,6 +80,9 @@ class SegmentationRecipe(Recipe):
         inside = _warped(np.full_like(own.person, 255), matrix, size)
         centre = apply(matrix, centres(own.box))
         face = face_size(own.box) * np.sqrt(abs(np.linalg.det(matrix)))
+        if not own.wide and rng.random() < CHANCES["new_clothes"]:
+            clothes = _warped(cv2.inRange(own.parts, *[PARTS.index("clothes")] * 2), matrix, size)
+            picture = mixed(picture, self._dyed(picture, rng), clothes)
         if rng.random() < CHANCES["new_background_wide" if own.wide else "new_background"]:
             behind = self._background(centre, face, rng)
             replaced = cv2.subtract(inside, person).astype(np.float32) / 255
@@ -120,6 +126,14 @@ class SegmentationRecipe(Recipe):
 
     def test(self, network: Network) -> Evaluation:
         return mask_scores.evaluation(network, masked_people.celebamask(self.celebamask, "test"))
+
+    def _dyed(self, picture: Image, rng: Generator) -> Image:
+        """The picture in other colours, with a trace of another's pattern."""
+        other = self.backgrounds[int(rng.integers(len(self.backgrounds)))][:SIDE, :SIDE]
+        colours = np.eye(3)[rng.permutation(3)] * rng.uniform(0.3, 1.2)
+        dyed = cv2.transform(picture, np.c_[colours, rng.uniform(0, 130) + rng.normal(0, 25, 3)])
+        pattern = max(0, rng.uniform(-0.5, 0.5))
+        return cv2.addWeighted(dyed, 1 - pattern, other, pattern, 0)
 
     def _background(self, centre: Floats, face: float, rng: Generator) -> Image:
         """A scene, out of focus or not, or a studio's wall. Often someone else stands in it."""
