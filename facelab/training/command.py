@@ -62,7 +62,6 @@ def main(
     settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
     if settings.device == "cuda" and not torch.cuda.is_available():
         parser.error("--device cuda: torch finds no GPU")
-    torch.backends.cudnn.benchmark = True  # The batches' shape never changes.
     with one_line_errors("stopped; --resume carries on from here"):
         with _process_group(settings.device):
             run = Run(make(arguments, settings), settings)

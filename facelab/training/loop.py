@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from rich.console import Console
@@ -163,7 +164,7 @@ class Run:
             sampler=itertools.count(first, self.processes),
             num_workers=settings.workers,
             pin_memory=settings.device == "cuda",
-            worker_init_fn=_ignore_ctrl_c,
+            worker_init_fn=_start_worker,
             generator=torch.Generator(),
         )
 
@@ -267,8 +268,9 @@ def _echoed(batches: Iterator[list[Tensor]], settings: Settings) -> Iterator[lis
         yield from (recent[n] for n in rng.integers(len(recent), size=settings.echo - 1))
 
 
-def _ignore_ctrl_c(_worker: int) -> None:
-    """A terminal sends it to the workers too, and the last step still needs its batch."""
+def _start_worker(_worker: int) -> None:
+    cv2.setNumThreads(0)  # The other workers need the other cores.
+    # A terminal sends Ctrl+C to the workers too, and the last step still needs its batch.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
