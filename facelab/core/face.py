@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from facelab.core.arrays import Floats, as_boxes, as_points
 from facelab.core.errors import InputError
@@ -65,6 +66,8 @@ class Face:
         The scheme of the points. It names them, so that `face["left_eye"]` gives a region's.
     errors : (N,) array or None
         How far off the model expects each point to be, in pixels.
+    visibility : (N,) array or None
+        From 0 to 1. Below 0.5, a point is covered or on the far side, and its place is a guess.
     pose : (pitch, yaw, roll) or None
         In degrees. Positive pitch looks up, yaw to the picture's left, and roll is clockwise.
     openness : (left_eye, right_eye, mouth) or None
@@ -85,6 +88,7 @@ class Face:
     number: int | None = None
     template: Template | None = field(default=None, repr=False)
     errors: Floats | None = field(default=None, repr=False)
+    visibility: Floats | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "box", tuple(as_boxes([self.box])[0].tolist()))
@@ -95,10 +99,9 @@ class Face:
             outdated = isinstance(self.template, Template) and len(self.template) != len(points)
             template = template_for(points, None if outdated else self.template)
             object.__setattr__(self, "template", template)
-        if self.errors is not None and (
-            self.points is None or len(self.errors) != len(self.points)
-        ):
-            object.__setattr__(self, "errors", None)
+        for name in ("errors", "visibility"):
+            if np.shape(getattr(self, name)) != (self._point_count,):
+                object.__setattr__(self, name, None)
 
     def __getitem__(self, name: str) -> Floats:
         if self.points is None or self.template is None:
@@ -126,6 +129,7 @@ class Face:
             "openness": self.openness and _rounded(self.openness, 3),
             "points": None if self.points is None else self.points.round(2).tolist(),
             "errors": None if self.errors is None else self.errors.round(2).tolist(),
+            "visibility": None if self.visibility is None else self.visibility.round(2).tolist(),
         }
         return {name: value for name, value in entry.items() if value is not None}
 
@@ -144,6 +148,17 @@ class Face:
         if self.points is None or self.template is None or not self.template.ibug68:
             return None
         return self.template.as_ibug68(self.points)
+
+    @property
+    def _point_count(self) -> int:
+        return 0 if self.points is None else len(self.points)
+
+    @property
+    def hidden(self) -> NDArray[np.bool_]:
+        """Whether each point is out of sight, as far as the model can tell."""
+        if self.visibility is None:
+            return np.zeros(self._point_count, bool)
+        return self.visibility < 0.5
 
     @property
     def fits_poorly(self) -> bool:

@@ -53,6 +53,7 @@ def as_json(result: Result) -> str:
 def face_columns(point_count: int) -> list[str]:
     points = [f"{axis}_{n}" for n in range(point_count) for axis in "xy"]
     more = ["confidence", *Pose._fields, *(f"{name}_open" for name in Openness._fields)]
+    more += [f"{name}_{n}" for name in ("error", "visibility") for n in range(point_count)]
     return ["face", "score", "left", "top", "right", "bottom", *points, *more * bool(points)]
 
 
@@ -64,6 +65,8 @@ def face_cells(face: Face, number: int) -> list[str]:
     cells.append("" if face.confidence is None else f"{face.confidence:.4f}")
     for values, digits in ((face.pose, 1), (face.openness, 3)):
         cells += [f"{value:.{digits}f}" for value in values] if values else [""] * 3
+    for each in (face.errors, face.visibility):
+        cells += [""] * len(face.points) if each is None else [f"{v:.2f}" for v in each.tolist()]
     return cells
 
 

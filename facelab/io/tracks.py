@@ -16,7 +16,7 @@ from facelab.io.mp4 import write_mp4
 from facelab.io.points.tables import FORMAT_VERSION
 from facelab.viz.drawing import draw_faces
 
-SUFFIXES = (".mp4", ".json", ".csv")
+SUFFIXES = (".mp4", ".json", ".csv", ".png")  # The last is a chart over time.
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ LANDMARKS = Job(
         replace(SMOOTH, local=True),
         AS_JSON,
     ],
-    f"{OUTPUT} For a video, .mp4, .json or .csv.",
+    f"{OUTPUT} For a video, .mp4, .json, .csv or a .png chart.",
     prints_faces=True,
 )
 NOSE = Job(

@@ -6,10 +6,12 @@ from dataclasses import replace
 from facelab.core import limits
 from facelab.io import tracks
 from facelab.io.clips import Clip
+from facelab.io.images import write_image
 from facelab.jobs._job import Job, Request
 from facelab.jobs._report import AS_JSON, folder_formats, formats
 from facelab.models import keypoints
 from facelab.models.keypoints import MAX_FACES
+from facelab.models.timeline import Timeline
 from facelab.models.tracking import SMOOTH, VIDEO_MODEL, Tracker
 
 MODEL = replace(keypoints.MODEL, default=VIDEO_MODEL)
@@ -27,18 +29,26 @@ def run(request: Request) -> None:
     most_frames = request.bounds.get("frames in a video", limits.FRAMES)
     clip = Clip(video, most_frames, request.bounds.get("pixels in a frame", limits.PIXELS))
     request.within("pixels in a video", clip.count * clip.size[0] * clip.size[1])
-    point_count = len(tracker.template)
+    point_count, timeline = len(tracker.template), Timeline()
 
     def printed() -> Iterator[tracks.Tracked]:
         for moment in request.progress(tracks.tracked(clip, tracker), "Tracking", clip.count):
+            timeline.add(moment.seconds, moment.faces)
             if request[AS_JSON]:
                 request.emit(tracks.as_json(moment) + "\n")
             elif not outputs:
                 request.emit(tracks.as_csv(moment, point_count))
             yield moment
 
-    tracks.write(files, printed(), clip, point_count)
-    request.say("done", video, f"{video}: {tracker.summary()}")
+    charts = [file for file in files if file.suffix.lower() == ".png"]
+    tracks.write([file for file in files if file not in charts], printed(), clip, point_count)
+    for file in charts:
+        from facelab.viz.time_chart import time_chart  # matplotlib is slow to import.
+
+        write_image(file, time_chart(timeline))
+    count = sum(map(len, timeline.blinks().values()))
+    blinks = f", with {count:,} blink{'s' * (count != 1)}" if count else ""
+    request.say("done", video, f"{video}: {tracker.summary()}{blinks}")
 
 
 JOB = Job(
@@ -46,6 +56,6 @@ JOB = Job(
     run,
     "video",
     [formats(tracks.SUFFIXES), MODEL, MAX_FACES, SMOOTH, AS_JSON],
-    "An annotated .mp4, a .json, a .csv or a folder. Can be repeated.",
+    "An annotated .mp4, a .json, a .csv, a .png chart or a folder. Can be repeated.",
     prints_faces=True,
 )

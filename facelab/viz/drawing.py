@@ -13,7 +13,6 @@ from facelab.core.boxes import centres
 from facelab.core.face import Face, as_faces
 from facelab.core.geometry import apply, crop, resize, resizing, scaled_size, similarity
 from facelab.core.portrait import Picture, Portrait
-from facelab.core.template import Template
 from facelab.io.images import ImageLike, read_image
 
 Colour = tuple[int, int, int]
@@ -39,7 +38,7 @@ _DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.
 def draw_faces(
     image: ImageLike, faces: Face | Sequence[Face] | ArrayLike, side: int | None = None
 ) -> Picture:
-    """Draw each face's box, number and points.
+    """Draw each face's box, number, pose and points. Points out of sight are red.
 
     Parameters
     ----------
@@ -69,13 +68,24 @@ def draw_faces(
         if face.points is None:
             _draw_box(canvas, box, [f"{number}: {face.score:.2f}", str(number)], weight=1.0)
         else:
-            labels = [str(number)] if len(faces) > 1 or face.number else []
-            _draw_box(canvas, box, labels, weight=0.7)
+            name = str(number) if len(faces) > 1 or face.number else ""
+            _draw_box(
+                canvas, box, [*(f"{name} {text}".strip() for text in readings(face)), name], 0.7
+            )
             extent = float(np.ptp(box, axis=0).max())
-            draw_points(canvas, apply(matrix, face.points), face.template, extent)
+            draw_points(canvas, apply(matrix, face.points), face, extent)
     if isinstance(image, Portrait):
         return image.changed(canvas, apply(matrix, image.points))
     return canvas
+
+
+def readings(face: Face) -> list[str]:
+    """Its pose and openness in words, from the fullest to the briefest."""
+    if not (face.pose and face.openness) or face.fits_poorly:
+        return []
+    (pitch, yaw, roll), (left, right, mouth) = map(round, face.pose), face.openness
+    pose = f"yaw {yaw}  pitch {pitch}  roll {roll}"
+    return [f"{pose}  eyes {(left + right) / 2:.2f}  mouth {mouth:.2f}", pose]
 
 
 def line_colour(name: str) -> Colour:
@@ -91,7 +101,7 @@ def close_up(image: Image, face: Face, side: int) -> Image:
     matrix = similarity(centre, middle, scale, -np.radians(face.turn))
     canvas = crop(image, matrix, (side, side))
     if face.points is not None:
-        draw_points(canvas, apply(matrix, face.points), face.template, scale * extent)
+        draw_points(canvas, apply(matrix, face.points), face, scale * extent)
     return canvas
 
 
@@ -142,7 +152,7 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
     font_scale = cv2.getFontScaleFromHeight(cv2.FONT_HERSHEY_SIMPLEX, text_height, thickness)
     for label in labels:
         (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, font_scale, thickness)
-        if width <= right - left or label is labels[-1]:
+        if label and (width <= right - left or label is labels[-1]):
             x, y = round(max(left, 0)), round(max(top, height + 2 * gap))
             cv2.rectangle(
                 canvas, (x, y - height - 2 * gap), (x + width + 2 * gap, y), BOX_COLOUR, -1
@@ -152,7 +162,8 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
             return
 
 
-def draw_points(canvas: Image, points: Floats, template: Template | None, box_side: float) -> None:
+def draw_points(canvas: Image, points: Floats, face: Face, box_side: float) -> None:
+    """`points` are the face's, on the canvas. Those out of sight are marked."""
     extent, longer = 0.8 * box_side, max(size_of(canvas))
     radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
     if len(points) < FEW_POINTS:  # Each must catch the eye alone.
@@ -162,15 +173,16 @@ def draw_points(canvas: Image, points: Floats, template: Template | None, box_si
         return
     # Seen on a screen, dark edges would turn a small face's colours grey.
     edged = radius >= 1.5 and extent > longer / 10
-    if template and template.lines:
+    if face.template and face.template.lines:
         stroke = radius * (0.7 if edged else 1.5)
-        for name, line in template.lines.items():
+        for name, line in face.template.lines.items():
             draw_line(canvas, points[list(line)], line_colour(name), stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
     layers = [(DARK, 1.25 * radius)] if edged else []
     for colour, size in (*layers, (WHITE, radius - 0.7)):
         draw_dots(canvas, points, colour, size)
+    draw_dots(canvas, points[face.hidden], MARK_COLOUR, radius)
 
 
 def draw_dots(canvas: Image, points: Floats, colour: Colour, radius: float) -> None:

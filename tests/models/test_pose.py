@@ -57,3 +57,4 @@ def test_pose_and_openness_reach_json_and_csv(command, hopper):
     assert entry["pose"]["yaw"] == float(row["yaw"]) == round(face.pose.yaw, 1)
     assert entry["openness"]["mouth"] == float(row["mouth_open"]) == round(face.openness.mouth, 3)
     assert entry["errors"] == pytest.approx(face.errors, abs=0.01)
+    assert [float(row[f"error_{n}"]) for n in range(68)] == entry["errors"]

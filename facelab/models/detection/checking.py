@@ -12,6 +12,7 @@ CHECKPOINT = "detector-checker"
 CROP_SIDE, FACE_SIDE = 64, 32  # The second is the root of the candidate's area.
 BATCH = 32
 LEAST_SCORE = 0.05
+LEAST_CHECKS, PIXELS_A_CHECK = 16, 8000
 SAY = 0.6
 
 
@@ -32,9 +33,14 @@ def second_look(checker: Network, image: Image, boxes: Floats) -> tuple[Floats, 
     return around(centres(boxes) + size * shifts, size * np.exp(log_sides)), logits[:, 0]
 
 
-def checked(checker: Network, image: Image, boxes: Floats, scores: Floats) -> Floats:
-    """Rows of a box and a score, in which both networks have a say."""
-    rows, chosen = np.column_stack([boxes, scores]), scores >= LEAST_SCORE
+def checked(checker: Network, image: Image, boxes: Floats, scores: Floats, pixels: int) -> Floats:
+    """Rows of a box and a score, in which both networks have a say.
+
+    The checks are bounded by the `pixels` searched. In a crowd they go to large and doubtful faces.
+    """
+    rows, need = np.column_stack([boxes, scores]), scores * (1 - scores) * np.sqrt(areas(boxes))
+    chosen = np.argsort(-need)[scores[np.argsort(-need)] >= LEAST_SCORE]
+    chosen = chosen[: max(LEAST_CHECKS, pixels // PIXELS_A_CHECK)]
     own_boxes, own_logits = second_look(checker, image, boxes[chosen])
     logits = np.log(scores[chosen] / (1 - scores[chosen]))
     rows[chosen, :4] += SAY * (own_boxes - boxes[chosen])

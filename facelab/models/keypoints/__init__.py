@@ -120,7 +120,7 @@ def nose(
     )
     tips = (np.asarray(face.points)[tip].mean(axis=0, keepdims=True) for face in faces)
     return [
-        replace(face, points=points, template=shipped()["nose1"], errors=None)
+        replace(face, points=points, template=shipped()["nose1"])
         for face, points in zip(faces, tips, strict=True)
     ]
 
@@ -145,9 +145,8 @@ def model_for(template: Template) -> str | None:
 def with_fit(face: Face, fit: Fit, template: Template) -> Face:
     knows_tilt = fit.error is not None and template.has_tilt
     turn = round(template.tilt(fit.points) / (np.pi / 2)) % 4 * 90 if knows_tilt else face.turn
-    return Face(
-        face.box, face.score, fit.points, fit.confidence, turn, face.number, template, fit.errors
-    )
+    known = (fit.points, fit.confidence, turn, face.number, template, fit.errors, fit.visibility)
+    return Face(face.box, face.score, *known)
 
 
 def _place(

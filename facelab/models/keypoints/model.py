@@ -156,7 +156,7 @@ class PointModel:
             fit,
             error=float(answer[:, 2].mean()) / self.framing.size[0],
             errors=answer[:, 2].astype(float) / np.sqrt(abs(area)),
-            visibility=answer[:, 3] if answer.shape[1] > 3 else None,
+            visibility=answer[:, 3].astype(float) if answer.shape[1] > 3 else None,
         )
 
     def _settled(self, fit: Fit, wanted: Floats) -> bool:

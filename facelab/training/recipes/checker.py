@@ -1,7 +1,7 @@
 """The detector's checker: it learns from the candidates that the detector really finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,8 @@ from torch.nn import functional
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import areas, around, bounding, centres, iou, sides
 from facelab.core.geometry import apply, corners, crop, similarity
-from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
-from facelab.models.detection import checking, cnn, detector_path
+from facelab.models.detection import checking, cnn, proposer
 from facelab.models.detection.checking import CROP_SIDE, FACE_SIDE
 from facelab.training.data import augment, hard_faces
 from facelab.training.data.datasets import Scene
@@ -65,7 +64,7 @@ class CheckerRecipe(SceneRecipe):
         return CheckerNetwork(pretrained)
 
     def detector(self, network: Network) -> cnn.CnnDetector:
-        return cnn.CnnDetector(checkpoint.load(detector_path("cnn")), network)
+        return replace(proposer(), checker=network)
 
     def sample(self, candidate: Candidate, rng: Generator) -> Sample:
         scene, box, worth = candidate.scene, candidate.box, 1.0
@@ -114,7 +113,7 @@ class CheckerRecipe(SceneRecipe):
     def _candidates(self, numbered: tuple[int, Scene]) -> list[Candidate]:
         number, scene = numbered
         rng, image = np.random.default_rng([self.seed, number]), self.images.read(scene.path)
-        detector, found = cnn.CnnDetector(checkpoint.load(detector_path("cnn"))), []
+        detector, found = proposer(), []
         is_pet = scene.decoys is not None
         for view in range(PET_VIEWS if is_pet else VIEWS):
             matrix, picture = _view(image, rng) if view else (np.eye(3), image)

@@ -99,7 +99,7 @@ export function liveCamera() {
     }
   }
 
-  function draw(frame, { faces, lines }) {
+  function draw(frame, { faces, hidden, reading, lines }) {
     Object.assign(canvas, { width: frame.width, height: frame.height, hidden: false });
     const pen = canvas.getContext("2d");
     pen.setTransform(-1, 0, 0, 1, frame.width, 0); // People expect to see themselves as in a mirror.
@@ -113,6 +113,12 @@ export function liveCamera() {
         pen.stroke();
       }
     }
+    pen.fillStyle = "rgb(255 40 70)";
+    faces.forEach((face, n) => hidden[n].forEach((index) => pen.fillRect(face[index][0] - 2, face[index][1] - 2, 5, 5)));
+    pen.resetTransform();
+    Object.assign(pen, { font: "20px sans-serif", fillStyle: "white", strokeStyle: "black", lineWidth: 4 });
+    pen.strokeText(reading, 10, frame.height - 12, frame.width - 20);
+    pen.fillText(reading, 10, frame.height - 12, frame.width - 20);
   }
   return node;
 }

@@ -6,11 +6,13 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import PIL.Image
 
 from facelab.core.errors import InputError
 from facelab.models.tracking import Tracker
 from facelab.ui.views.blocks import outlines
+from facelab.viz.drawing import readings
 
 MOST_CAMERAS, MOST_FACES, MOST_SIDE = 8, 8, 1280
 IDLE_SECONDS = 10  # A camera that is silent for so long is forgotten.
@@ -37,8 +39,12 @@ def follow(workspace: str, jpeg: bytes) -> dict[str, Any]:
                 faces = camera.tracker(frame)
     except (OSError, PIL.Image.DecompressionBombError, Warning) as error:
         raise InputError("a camera's frame must be a JPEG") from error
-    shapes = [face.points.round(1).tolist() for face in faces if face.points is not None]
-    return {"faces": shapes, "lines": outlines(camera.tracker.template)}
+    return {
+        "faces": [np.round(np.asarray(face.points), 1).tolist() for face in faces],
+        "hidden": [np.flatnonzero(face.hidden).tolist() for face in faces],
+        "reading": next((text for face in faces for text in readings(face)), ""),
+        "lines": outlines(camera.tracker.template),
+    }
 
 
 def _camera(key: str) -> Camera:

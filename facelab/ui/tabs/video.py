@@ -22,7 +22,7 @@ from facelab.ui.views.scene import Block, Panel, Scene, Tab, menu
 from facelab.ui.workspace.tasks import Task
 
 EXAMPLE, EXAMPLE_FRAMES = "the example", 36
-DOWNLOADS = {".mp4": "Video (MP4)", ".json": "JSON", ".csv": "CSV"}
+DOWNLOADS = {".mp4": "Video (MP4)", ".json": "JSON", ".csv": "CSV", ".png": "Chart (PNG)"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def result(scene: Scene) -> list[Block]:
         blocks.video(scene, tracked.files[".mp4"]),
         blocks.status(tracked.summary),
         blocks.buttons(*(blocks.action(label, suffix) for suffix, label in DOWNLOADS.items())),
+        blocks.picture(read_image(tracked.files[".png"])),
     ]
 
 

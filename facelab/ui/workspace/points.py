@@ -130,7 +130,12 @@ def faces_of(photo: Photo, scheme: Scheme) -> list[Face]:
         marks = marks_of(replace(photo, face=number), scheme).without_added()
         face = faces.get(number) or Face(tuple(bounding(marks.points)))
         faces[number] = replace(
-            face, points=marks.points, confidence=None, errors=None, template=marks.scheme
+            face,
+            points=marks.points,
+            confidence=None,
+            errors=None,
+            visibility=None,
+            template=marks.scheme,
         )
     return [faces[number] for number in sorted(faces)]
 
