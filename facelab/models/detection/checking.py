@@ -19,7 +19,7 @@ SAY = 0.6
 def frame(box: Floats) -> Floats:
     """From the photo to the candidate's crop."""
     middle = ((CROP_SIDE - 1) / 2,) * 2
-    return similarity(centres(box) - 0.5, middle, FACE_SIDE / np.sqrt(areas(box)))
+    return similarity(centres(box) - 0.5, middle, FACE_SIDE / float(np.sqrt(areas(box))))
 
 
 def second_look(checker: Network, image: Image, boxes: Floats) -> tuple[Floats, Floats]:

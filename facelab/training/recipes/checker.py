@@ -121,7 +121,7 @@ class CheckerRecipe(SceneRecipe):
             # The best, which are mostly faces, and a draw from the rest.
             kept = np.argsort(-scores * rng.uniform(0, 1, len(scores)) ** 2)[:MOST_A_VIEW]
             found.append(augment.move_boxes(np.linalg.inv(matrix), boxes[kept]))
-        boxes = np.vstack(PET_REPEATS * [*found, scene.decoys] if is_pet else found)
+        boxes = np.vstack(PET_REPEATS * [*found, np.asarray(scene.decoys)] if is_pet else found)
         inside = ((centres(boxes) > 0) & (centres(boxes) < size_of(image))).all(axis=1)
         return [Candidate(scene, box) for box in boxes[inside & (areas(boxes) >= 36)]]
 

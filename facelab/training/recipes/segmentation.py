@@ -81,7 +81,8 @@ class SegmentationRecipe(Recipe):
         centre = apply(matrix, centres(own.box))
         face = face_size(own.box) * np.sqrt(abs(np.linalg.det(matrix)))
         if not own.wide and rng.random() < CHANCES["new_clothes"]:
-            clothes = _warped(cv2.inRange(own.parts, *[PARTS.index("clothes")] * 2), matrix, size)
+            part = PARTS.index("clothes")
+            clothes = _warped(cv2.inRange(own.parts, part, part), matrix, size)
             picture = mixed(picture, self._dyed(picture, rng), clothes)
         if rng.random() < CHANCES["new_background_wide" if own.wide else "new_background"]:
             behind = self._background(centre, face, rng)
