@@ -48,7 +48,6 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--start-from", dest="start", metavar="ONNX", help="start from this checkpoint instead")
     add("--device", choices=["cpu", "cuda"], help="where to train")
     add("--workers", type=natural, help="processes that prepare samples; useful with a GPU")
-    add("--echo", type=count, help="steps for each new batch, where a GPU would wait for samples")
     parser.set_defaults(**vars(defaults))
     parser.set_defaults(device="cuda" if torch.cuda.is_available() else "cpu")
     return parser

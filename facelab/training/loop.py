@@ -5,7 +5,6 @@ import math
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -32,7 +31,6 @@ SAVE_SECONDS = 60
 VALIDATION_SAMPLES, MOST_REPEATS = 96, 8  # In all, and of one item.
 CALIBRATION_SAMPLES = 128
 WARM_UP = 0.02
-ECHOED_BATCHES = 128
 # Changing one of these would turn a resumed run into another run, or mix up its splits.
 _FIXED_SETTINGS = (
     "seed", "validation", "batch_size", "rate", "weight_decay", "muon", "decay", "pretrained",
@@ -133,7 +131,7 @@ class Run:
             _stop_signal() as stop,
         ):
             task = bar.add_task(self.recipe.name, total=1)
-            batches = _echoed(self._batches(), self.settings)
+            batches = self._batches()
             saved_at = -math.inf
             started = time.monotonic() - history.seconds
             while self.progress < 1:
@@ -163,7 +161,6 @@ class Run:
             settings.batch_size // self.processes,
             sampler=itertools.count(first, self.processes),
             num_workers=settings.workers,
-            pin_memory=settings.device == "cuda",
             worker_init_fn=_start_worker,
             generator=torch.Generator(),
         )
@@ -256,16 +253,6 @@ def _stop_signal() -> Iterator[threading.Event]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def _echoed(batches: Iterator[list[Tensor]], settings: Settings) -> Iterator[list[Tensor]]:
-    """Each batch, followed by recent ones again (data echoing: Choi et al., 2019)."""
-    recent = deque[list[Tensor]](maxlen=ECHOED_BATCHES if settings.echo > 1 else 1)
-    rng = np.random.default_rng([settings.seed, 3])
-    for batch in batches:
-        recent.append([part.to(settings.device, non_blocking=True) for part in batch])
-        yield recent[-1]
-        yield from (recent[n] for n in rng.integers(len(recent), size=settings.echo - 1))
 
 
 def _start_worker(_worker: int) -> None:

@@ -36,7 +36,6 @@ class Settings:
     start: str | None = None  # A checkpoint whose weights the run starts from.
     device: str = "cpu"
     workers: int = 0
-    echo: int = 1  # Steps for each batch that is prepared.
     resume: bool = False
     validations: int = 25  # How often the run is scored for its curves.
 

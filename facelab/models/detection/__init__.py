@@ -97,13 +97,9 @@ def detect(
 
 def detect_largest(image: Image) -> Face | None:
     """The largest face, if a coarse search leaves no doubt about it."""
-    found = cnn.load(detector_path("cnn")).find_largest(image, DEFAULT_THRESHOLD)
+    detector = cnn.CnnDetector(checkpoint.load(detector_path("cnn")))
+    found = detector.find_largest(image, DEFAULT_THRESHOLD)
     return found and Face(tuple(found[0]), found[1])
-
-
-def proposer() -> cnn.CnnDetector:
-    """The CNN detector without its checker."""
-    return cnn.CnnDetector(checkpoint.load(detector_path("cnn")))
 
 
 def detector_path(model: PathLike) -> Path:
@@ -115,4 +111,4 @@ def load_detector(model: PathLike) -> Detector:
     path = detector_path(model)
     if path.suffix.lower() == ".npz":
         return sliding_window.load(path)
-    return cnn.load(path)
+    return cnn.CnnDetector(checkpoint.load(path))

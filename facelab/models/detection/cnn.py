@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,9 +9,8 @@ import numpy as np
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, sides
 from facelab.core.geometry import PADDING_GREY, resize, resizing, scaled_size, shrunk
-from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
-from facelab.models.detection import checking, search
+from facelab.models.detection import search
 
 CHECKPOINT = "detector-cnn"
 
@@ -37,43 +34,30 @@ TILE, TILE_MARGIN = 2560, 128
 
 @dataclass(frozen=True)
 class CnnDetector:
-    """With a `checker`, the network only proposes faces."""
-
     network: Network
-    checker: Network | None = None
 
     def find_faces(
         self, image: Image, threshold: float, min_face: float | None = None
     ) -> tuple[Floats, Floats]:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
-        return self._faces(image, list(_pyramid(image, min_face)), threshold, min_face)
-
-    def _faces(
-        self, image: Image, levels: list[Image], threshold: float, min_face: float | None = None
-    ) -> tuple[Floats, Floats]:
-        size = size_of(image)
-        least = min(threshold, checking.LEAST_SCORE) if self.checker else threshold
-        found = [self._candidates(levels, level, size, least) for level in levels]
-        if self.checker:
-            proposed = search.best_of(found, size, least, None)
-            searched = sum(level.size for level in levels) // 3
-            found = [checking.checked(self.checker, image, *proposed, searched)]
+        size, levels = size_of(image), list(_pyramid(image, min_face))
+        found = [self._candidates(levels, level, size, threshold) for level in levels]
         return search.best_of(found, size, threshold, min_face)
 
     def find_largest(self, image: Image, threshold: float) -> tuple[Floats, float] | None:
         """The largest face's box and score, if one look at a small copy settles it."""
+        size = size_of(image)
         for side in GLANCES:
             level = shrunk(image, side)
-            boxes, scores = self._faces(level, [level], threshold)
+            found = self._candidates([level], level, size, threshold)
+            boxes, scores = search.best_of([found], size, threshold, None)
             if len(boxes) == 0:
                 continue
             best, area = areas(boxes).argmax(), areas(boxes)
-            height = sides(boxes[best])[1]
+            height = sides(boxes[best])[1] * len(level) / size[1]
             alone = (area > RIVAL_AREA * area[best]).sum() == 1
             if height >= SETTLING_HEIGHT and alone and scores[best] >= SETTLING_SCORE:
-                return boxes[best] * np.tile(np.divide(size_of(image), size_of(level)), 2), scores[
-                    best
-                ]
+                return boxes[best], scores[best]
             if height > LARGEST / 2:
                 break  # The next copy would show this face too large to be seen.
         return None
@@ -113,19 +97,6 @@ class CnnDetector:
         seen = image[y : top + TILE + TILE_MARGIN, x : left + TILE + TILE_MARGIN]
         maps = self.network(seen[None])[0][:, (top - y) // STRIDE :, (left - x) // STRIDE :]
         return maps[:, : TILE // STRIDE, : TILE // STRIDE]
-
-
-def load(path: Path) -> CnnDetector:
-    checker = _checker_name(path, checkpoint.modified(path))
-    return CnnDetector(
-        checkpoint.load(path),
-        checkpoint.load(checkpoint.locate(f"{checker}.onnx")) if checker else None,
-    )
-
-
-@lru_cache(maxsize=16)
-def _checker_name(path: Path, _modified: int) -> str | None:
-    return checkpoint.read_record(path).get("checker")
 
 
 def cell_centres(cells: Floats) -> Floats:

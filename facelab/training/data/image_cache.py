@@ -14,10 +14,6 @@ class ImageCache:
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
         self.room, self._images = most_bytes, dict[Path, Image]()
 
-    def __reduce__(self) -> tuple[type, tuple[int]]:
-        """A spawned worker reads the scenes again, rather than get them through a pipe."""
-        return ImageCache, (self.room + sum(image.nbytes for image in self._images.values()),)
-
     def read(self, path: Path) -> Image:
         if path in self._images:
             return self._images[path]

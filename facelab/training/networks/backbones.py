@@ -40,13 +40,6 @@ class Float32Conv(nn.Conv2d):
             return super().forward(input.float())
 
 
-class DepthwiseConv(Float32Conv):
-    """On a CPU, bfloat16 makes these ten times slower."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        return nn.Conv2d.forward(self, input) if input.is_cuda else super().forward(input)
-
-
 Stages = tuple[list[nn.Module], tuple[int, int, int]]  # To strides 8, 16 and 32, and their widths.
 
 
@@ -57,7 +50,7 @@ def _mobilenet(pretrained: bool) -> Stages:
     )
     for layer in layers.values():
         if isinstance(layer, nn.Conv2d) and layer.groups > 1:
-            layer.__class__ = DepthwiseConv
+            layer.__class__ = Float32Conv  # On a CPU, bfloat16 makes these ten times slower.
     first = nn.Sequential(*(layers[n] for n in ("conv_stem", "bn1", "blocks.0", "blocks.1")))
     return [first, layers["blocks.2"], layers["blocks.3"]], (64, 96, 128)
 

@@ -1,6 +1,5 @@
 """The CNN detector: mosaics of WIDER scenes, a quality score a cell, and a GIoU box loss."""
 
-from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,14 +13,14 @@ from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, centres, sides
 from facelab.core.geometry import PADDING_GREY, crop, similarity
 from facelab.models.checkpoint import Network
-from facelab.models.detection import checking, cnn
+from facelab.models.detection import cnn
 from facelab.models.detection.search import DEFAULT_THRESHOLD
 from facelab.training.data import augment, datasets, drawings, hard_faces
 from facelab.training.data.datasets import Scene
 from facelab.training.data.image_cache import ImageCache
 from facelab.training.evaluation import figures, scoring
 from facelab.training.networks.backbones import MOBILENET
-from facelab.training.networks.detection import DetectorNetwork, SlimDetectorNetwork
+from facelab.training.networks.detection import DetectorNetwork
 from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
@@ -36,28 +35,24 @@ CHANCES = {
 DRAWN_SCORE = 0.55  # Times the IoU: a drawn face should rank above clutter, and below a real one.
 
 
-def add_folders(parser: ArgumentParser) -> None:
-    parser.add_argument("wider", type=Path, help="the WIDER FACE folder")
-    parser.add_argument("sliding_window", type=Path, help="the folder of faceless and test scenes")
-    parser.add_argument("--pets", type=Path, help="a folder of cats and dogs, to learn to ignore")
-
-
-class SceneRecipe(Recipe):
-    """The scenes, splits and scores that the detector shares with its checker."""
-
+class DetectorRecipe(Recipe):
+    name = cnn.CHECKPOINT
+    any_size = True
+    augmentation = CHANCES
     terms = datasets.DETECTOR_TERMS
 
     def __init__(
-        self, wider: Path, sliding_window: Path, settings: Settings, pets: Path | None
+        self, wider: Path, sliding_window: Path, settings: Settings, pets: Path | None = None
     ) -> None:
         self.data_credit = [datasets.WIDER_CREDIT, datasets.FACELESS_CREDIT]
-        scenes, self.held_scenes = datasets.split_off(
+        self.data_credit += [MOBILENET.credit] if settings.pretrained else []
+        self.training, self.validation = datasets.split_off(
             datasets.wider(wider, "train"),
             settings.validation,
             settings.seed,
             lambda s: s.path.name,
         )
-        scenes += datasets.faceless_scenes(sliding_window)
+        self.training += datasets.faceless_scenes(sliding_window)
         self.pets: list[Scene] = []
         if pets:
             self.data_credit.append(datasets.PETS_CREDIT)
@@ -65,52 +60,16 @@ class SceneRecipe(Recipe):
             used, self.pets = datasets.split_off(
                 datasets.pets(pets), share, settings.seed, lambda s: s.path.name
             )
-            scenes += used
-        self.training, self.validation = scenes, self.held_scenes
-        self.files, self.images = [scene.path for scene in scenes], ImageCache()
+            self.training += used
+        self.files, self.images = [scene.path for scene in self.training], ImageCache()
         self.wider_test = datasets.wider(wider, "test")
         self.cmu_mit = datasets.cmu_mit(sliding_window)
-
-    def detector(self, network: Network) -> cnn.CnnDetector:
-        return cnn.CnnDetector(network)
-
-    def validate(self, network: Network) -> dict[str, float]:
-        detector = self.detector(network)
-        scores = {"validation_ap": scoring.ap(scoring.on_wider(detector, self.held_scenes))}
-        if self.pets:
-            scores["validation_pets_percent"] = scoring.with_a_face_percent(detector, self.pets)
-        return scores
-
-    def test(self, network: Network) -> Evaluation:
-        detector = self.detector(network)
-        wider = scoring.on_wider(detector, self.wider_test)
-        cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
-        return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
-
-
-class DetectorRecipe(SceneRecipe):
-    name = cnn.CHECKPOINT
-    any_size = True
-    augmentation = CHANCES
-
-    def __init__(
-        self,
-        wider: Path,
-        sliding_window: Path,
-        settings: Settings,
-        pets: Path | None = None,
-        slim: bool = False,
-    ) -> None:
-        super().__init__(wider, sliding_window, settings, pets)
-        self.slim = slim
-        self.data_credit += [MOBILENET.credit] if settings.pretrained and not slim else []
-        self.record_entries = {"checker": checking.CHECKPOINT} if slim else {}
         # Crowded scenes are drawn more often, but not in proportion: their faces are alike.
         weights = np.sqrt([_usable(scene).sum() + 0.5 for scene in self.training])
         self.chances = weights.cumsum() / weights.sum()
 
     def network(self, pretrained: bool) -> nn.Module:
-        return SlimDetectorNetwork() if self.slim else DetectorNetwork(pretrained)
+        return DetectorNetwork(pretrained)
 
     def sample(self, scene: Scene, rng: Generator) -> Sample:
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
@@ -123,7 +82,7 @@ class DetectorRecipe(SceneRecipe):
         for left, top, right, bottom in tiles:
             size = (int(right - left), int(bottom - top))
             drawn = rng.random() < CHANCES["drawing"]
-            source = drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
+            source = _drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
             picture[top:bottom, left:right], boxes, counted = _tile(*source, size, rng)
             all_boxes.append(boxes + np.tile((left, top), 2))
             all_worth.append(counted * (DRAWN_SCORE if drawn else 1))
@@ -143,7 +102,7 @@ class DetectorRecipe(SceneRecipe):
         output = network(images).permute(0, 2, 3, 1)  # (B, cells, cells, 5)
         logits, on_face = output[..., 0], face_weight > 0
         predicted, wanted = output[on_face], target[on_face]
-        overlap, generalised = overlaps(
+        overlap, generalised = _overlaps(
             predicted[:, 1:3], predicted[:, 3:].clamp(max=4).exp() * cnn.BASE_CELLS, wanted
         )
         quality = torch.zeros_like(logits).masked_scatter(on_face, overlap.detach() * wanted[:, 4])
@@ -152,12 +111,25 @@ class DetectorRecipe(SceneRecipe):
         box_loss = ((1 - generalised) * face_weight[on_face]).sum()
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
+    def validate(self, network: Network) -> dict[str, float]:
+        detector = cnn.CnnDetector(network)
+        scores = {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
+        if self.pets:
+            scores["validation_pets_percent"] = scoring.with_a_face_percent(detector, self.pets)
+        return scores
+
+    def test(self, network: Network) -> Evaluation:
+        detector = cnn.CnnDetector(network)
+        wider = scoring.on_wider(detector, self.wider_test)
+        cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
+        return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
+
 
 def _usable(scene: Scene) -> Floats:
     return scene.valid & (sides(scene.boxes)[:, 1] >= cnn.SMALLEST)
 
 
-def drawn_page(rng: Generator) -> tuple[Image, Scene]:
+def _drawn_page(rng: Generator) -> tuple[Image, Scene]:
     image, boxes = drawings.page(rng)
     every = np.ones(len(boxes), bool)
     return image, Scene(Path(), boxes, every, every)
@@ -248,7 +220,7 @@ def cell_targets(boxes: Floats, worth: Floats) -> tuple[Floats, Floats, Floats]:
     return target, face_weight, background
 
 
-def overlaps(offset: Tensor, side: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+def _overlaps(offset: Tensor, side: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     """IoU and generalised IoU (Rezatofighi et al., 2019) of matching rows."""
     true_offset, true_side = target[:, :2], target[:, 2:4]
     lows = torch.stack([offset - side / 2, true_offset - true_side / 2])
