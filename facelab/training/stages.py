@@ -28,6 +28,7 @@ class Stage:
 
 _CLASSIC = "--decay --augment full --rate 0.003"
 _SCENES = "{wider} {sliding_window}"
+_PEOPLE = "{celebamask} {wider} {london} {sliding_window}"
 
 # A model's later stages, and the models below it, use what has been trained before them.
 STAGES = {
@@ -37,6 +38,12 @@ STAGES = {
             "detector",
             _SCENES
             + " --start-from {out}/first/detector-cnn.onnx --epochs 210 --rate 0.001 --int8",
+            "second/detector-cnn.html",
+        ),
+        Stage(
+            "detector",
+            _SCENES + " --pets {pets} --start-from {out}/second/detector-cnn.onnx "
+            "--minutes 22 --rate 0.0004 --validations 3 --int8",
             "detector-cnn.html",
         ),
     ),
@@ -52,6 +59,12 @@ STAGES = {
             "landmarks",
             "{300w} --wider {wider} --start-from {out}/first/landmarks-fast.onnx "
             "--epochs 60 --rate 0.001",
+            "second/landmarks-fast.html",
+        ),
+        Stage(
+            "landmarks",
+            "{300w} --aflw {aflw} --wider {wider} --start-from {out}/second/landmarks-fast.onnx "
+            "--minutes 18 --rate 0.0006 --validations 2",
             "landmarks-fast.html",
         ),
     ),
@@ -75,8 +88,13 @@ STAGES = {
     "segmentation": (
         Stage(
             "segmentation",
-            "{celebamask} {wider} {london} {sliding_window} --minutes 76 --batch-size 24 "
-            "--validations 6",
+            _PEOPLE + " --minutes 76 --batch-size 24 --validations 6",
+            "first/segmentation.html",
+        ),
+        Stage(
+            "segmentation",
+            _PEOPLE + " --start-from {out}/first/segmentation.onnx "
+            "--minutes 26 --batch-size 24 --rate 0.0007 --validations 2",
             "segmentation.html",
         ),
     ),

@@ -7,6 +7,7 @@ import skimage.data
 
 import facelab
 from facelab.core.boxes import iou, suppress
+from facelab.models import checkpoint
 from facelab.models.detection import cnn, hog
 
 # Model-labelled: forehead to chin, and cheek to cheek.
@@ -124,3 +125,21 @@ def test_a_strip_too_thin_for_a_face_is_not_searched(monkeypatch, model, shape, 
     monkeypatch.delattr(cnn.CnnDetector, "_maps")
     monkeypatch.delattr(hog, "features")
     assert facelab.detect(np.zeros(shape, np.uint8), model, min_face=min_face, turned=True) == []
+
+
+def test_bgr_gives_the_same_faces(data):
+    image = facelab.read_image(data / "photos/group_crew.jpg")
+    boxes = [[face.box for face in facelab.detect(own)] for own in (image, image[..., ::-1])]
+    assert len(boxes[0]) == 6 and boxes[0] == boxes[1]
+
+
+@pytest.mark.parametrize("name", ["backlit.png", "half_in_shadow.png"])
+def test_a_face_in_bad_light(cases, name):
+    assert len(facelab.detect(cases / name)) == 1
+
+
+def test_cats_and_dogs_that_it_was_not_trained_on_rarely_get_a_face(data):
+    trained = (checkpoint.SHIPPED / "detector-cnn.files.txt").read_text().splitlines()
+    others = [path for path in data.glob("pets/*") if f"pets/{path.name}" not in trained]
+    assert 100 < len(others) < 200
+    assert np.mean([bool(facelab.detect(path)) for path in others]) <= 0.03

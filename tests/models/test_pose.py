@@ -11,6 +11,7 @@ import facelab
 from facelab.core.geometry import crop, similarity
 from facelab.models.pose import angles_of
 from facelab.training.data import aflw
+from facelab.viz.drawing import MARK_COLOUR
 
 
 def test_the_angles_agree_with_scipy():
@@ -58,3 +59,16 @@ def test_pose_and_openness_reach_json_and_csv(command, hopper):
     assert entry["openness"]["mouth"] == float(row["mouth_open"]) == round(face.openness.mouth, 3)
     assert entry["errors"] == pytest.approx(face.errors, abs=0.01)
     assert [float(row[f"error_{n}"]) for n in range(68)] == entry["errors"]
+    assert entry["visibility"] == pytest.approx(face.visibility, abs=0.01)
+    assert [float(row[f"visibility_{n}"]) for n in range(68)] == entry["visibility"]
+
+
+@pytest.mark.parametrize("model", ["accurate", "fast"])
+def test_a_covered_mouth_is_hidden_and_drawn_red(astronaut, model):
+    [clear], covered = facelab.landmarks(astronaut, model), astronaut.copy()
+    covered[133:175, 185:265] = 90
+    [face] = facelab.landmarks(covered, model, clear)
+    assert not clear.hidden[27:].any()
+    assert face.hidden[48:].all() and not face.hidden[36:48].any()
+    x, y = (3 * face.points[57] + 1).round().astype(int)
+    assert tuple(facelab.draw_faces(covered, face, 3 * 512)[y, x]) == MARK_COLOUR
