@@ -11,7 +11,6 @@ import typer
 
 from facelab.core import options
 from facelab.core.notices import printable
-from facelab.core.parallel import Item
 from facelab.jobs._job import Job, Output
 
 _PHOTOS = (list[Path], "PHOTO...", "Image files, folders or zips.", inspect.Parameter.empty)
@@ -51,7 +50,7 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def shown(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+def shown[Item](items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
     """The items, with a progress bar on a terminal."""
     if total < 2 or not sys.stderr.isatty():
         yield from items

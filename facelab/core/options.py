@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from facelab.core.arrays import Size
 from facelab.core.errors import InputError
 
 MAX_SIDE = 16_384
-
-Value = TypeVar("Value")
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
@@ -44,7 +42,7 @@ def parse_size(text: str) -> Size:
     return size((int(match[1]), int(match[2] or match[1])))
 
 
-def choice(name: str, value: Any, choices: Mapping[str, Value]) -> Value:
+def choice[Value](name: str, value: Any, choices: Mapping[str, Value]) -> Value:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices[value]
@@ -61,7 +59,7 @@ def one_each(name: str, values: Any, count: int) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Option(Generic[Value]):
+class Option[Value]:
     """One setting of a job. A default of None leaves the choice to the job. This one is text."""
 
     name: str
@@ -107,7 +105,7 @@ class Option(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Flag(Option[Value]):
+class Flag[Value](Option[Value]):
     text_type = bool
 
     def _checked(self, value: Any) -> Any:
@@ -117,7 +115,7 @@ class Flag(Option[Value]):
 
 
 @dataclass(frozen=True)
-class Number(Option[Value]):
+class Number[Value](Option[Value]):
     low: float
     high: float
     _: KW_ONLY
@@ -142,7 +140,7 @@ class Number(Option[Value]):
 
 
 @dataclass(frozen=True)
-class Whole(Number[Value]):
+class Whole[Value](Number[Value]):
     text_type = int
 
     def _within(self, value: Any, low: float, high: float) -> Any:
@@ -150,7 +148,7 @@ class Whole(Number[Value]):
 
 
 @dataclass(frozen=True)
-class Index(Whole[Value]):
+class Index[Value](Whole[Value]):
     """The API counts from 0, and people from 1."""
 
     def describe(self) -> str:
@@ -166,7 +164,7 @@ class Index(Whole[Value]):
 
 
 @dataclass(frozen=True)
-class Choice(Option[Value]):
+class Choice[Value](Option[Value]):
     choices: Collection[str]
     _: KW_ONLY
     or_file: str = ""  # The suffix of a file that may be named instead, except by a visitor.
@@ -195,7 +193,7 @@ class Choice(Option[Value]):
 
 
 @dataclass(frozen=True)
-class Dimensions(Option[Value]):
+class Dimensions[Value](Option[Value]):
     """A canvas, which people type as 1280x720."""
 
     HOSTED_SIDE: ClassVar[int] = 4096
@@ -215,7 +213,7 @@ class Dimensions(Option[Value]):
 
 
 @dataclass(frozen=True)
-class Place(Option[Value]):
+class Place[Value](Option[Value]):
     """A place on a canvas as fractions of its width and height, which people type as 0.5,0.4."""
 
     _: KW_ONLY
@@ -234,7 +232,7 @@ class Place(Option[Value]):
 
 
 @dataclass(frozen=True)
-class File(Option[Value]):
+class File[Value](Option[Value]):
     """An input beside the photos. A visitor uploads it."""
 
     metavar = "PATH"

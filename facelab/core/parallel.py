@@ -3,15 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Generic, TypeVar
 
 import cv2
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def in_order(
+def in_order[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item], most_workers: int | None = None
 ) -> Iterator[Result]:
     """As `map`. Few items are under way at once, so memory doesn't grow with their number."""
@@ -24,15 +20,3 @@ def in_order(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-
-
-class lazy(Generic[Result]):
-    """As `cached_property`, whose lock in Python 3.11 lets only one instance work at a time."""
-
-    def __init__(self, make: Callable[[Any], Result]) -> None:
-        self.make, self.__doc__ = make, make.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> Result:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        return vars(instance).setdefault(self.make.__name__, self.make(instance))

@@ -11,7 +11,6 @@ from typing import Any, Literal
 from facelab.core.errors import FacelabError, InputError
 from facelab.core.notices import Kind, Notice, Progress, Tell, quietly
 from facelab.core.options import Option
-from facelab.core.parallel import Item, Result
 from facelab.io.inputs import Inputs, gather
 from facelab.io.video import frames_in
 from facelab.ops.batches import attempts
@@ -120,7 +119,7 @@ class Request:
         if not self.force:
             raise InputError(f"{existing[0]}: it exists already; add --force to overwrite it")
 
-    def each(
+    def each[Item, Result](
         self, work: Callable[[Item], Result], items: Collection[Item], label: str
     ) -> Iterator[tuple[Item, Result]]:
         """Work on all cores. An item that fails is named and skipped."""

@@ -7,13 +7,13 @@ from typing import Any
 
 from facelab.core.errors import CheckpointError, FacelabError, InputError
 from facelab.core.notices import Tell, warn
-from facelab.core.parallel import Item, Result, in_order
+from facelab.core.parallel import in_order
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, is_one_image
 from facelab.io.inputs import gather
 
 
-def batch(
+def batch[Result](
     job: Callable[[Any], Result], photos: PathLike | Iterable[ImageLike], *, tell: Tell = warn
 ) -> Iterator[tuple[Any, Result | FacelabError]]:
     """Run a function on many photos, on all cores.
@@ -58,7 +58,7 @@ def photos_in(photos: PathLike | Iterable[ImageLike], tell: Tell = warn) -> Iter
     return iter(expanded(photos)) if alone else (one for photo in given for one in expanded(photo))
 
 
-def attempts(
+def attempts[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result | FacelabError]]:
     def attempt(item: Item) -> tuple[Item, Result | FacelabError]:

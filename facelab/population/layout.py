@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.errors import InputError
 from facelab.core.geometry import apply, corners, crop, fit_similarity, scaled_size, similarity
-from facelab.core.parallel import lazy
 from facelab.core.template import Template
 from facelab.ops import face_region
 from facelab.ops.masking import region_mask
@@ -101,13 +101,13 @@ class Sample:
     image: Image
     points: Floats
 
-    @lazy
+    @cached_property
     def texture(self) -> Image:
         """Warped to the mean shape."""
         layout = self.layout
         return in_shape(self.image, self.points, layout.template, layout.shape, layout.size).image
 
-    @lazy
+    @cached_property
     def unaligned(self) -> Image:
         frame = self.layout.unaligned_size
         return crop(self.image, covering(size_of(self.image), frame), frame, cv2.BORDER_REPLICATE)

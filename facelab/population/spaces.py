@@ -104,7 +104,7 @@ class ColourSpace(TextureSpace):
         around = cv2.resize(around.astype(np.float32), layout.size)
         if not is_mean:  # A photo's background is its own.
             head = cv2.convexHull(layout.shape.astype(np.float32))[:, 0]
-            head += 0.1 * (head - head.mean(axis=0))
+            head = head + 0.1 * (head - head.mean(axis=0))
             around *= face_region.mask(head, layout.size, 0.2)[..., None]
         change = cv2.blendLinear(face, around, opacity.copy(), 1 - opacity)
         return layout.with_added(image, change, points)

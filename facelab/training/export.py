@@ -33,7 +33,7 @@ def export(run: Run, command: str, folders: Sequence[Path]) -> dict[str, float]:
     path = settings.out / f"{recipe.name}.onnx"
     module = copy.deepcopy(run.network).cpu().eval()
     rng = np.random.default_rng(settings.seed)
-    chosen = rng.integers(len(recipe.training), size=report.SAMPLES)
+    chosen = rng.integers(len(recipe.training), size=report.SAMPLES).tolist()
     samples = [recipe.sample(recipe.training[index], rng) for index in chosen]
     images = np.stack([sample[0] for sample in samples])
     with replacing(path) as scratch:
@@ -45,7 +45,7 @@ def export(run: Run, command: str, folders: Sequence[Path]) -> dict[str, float]:
             raise CheckpointError(f"{path}: ONNX differs from torch by {difference:.3g}")
         validation = recipe.validate(network) if recipe.validation else {}
         if settings.int8:
-            chosen = rng.integers(len(recipe.training), size=CALIBRATION_SAMPLES)
+            chosen = rng.integers(len(recipe.training), size=CALIBRATION_SAMPLES).tolist()
             quantise(model, [recipe.sample(recipe.training[n], rng)[0] for n in chosen], scratch)
             network = checkpoint.open_network(scratch)
             validation = (

@@ -33,7 +33,7 @@ class Band:
         """Without the columns at its ends in which no cell is wanted."""
         if not len(found := np.flatnonzero(wanted[self.cells].any(axis=0))):
             return None
-        columns = slice(max(found[0] - 2, 0), min(found[-1] + 3, self.columns.stop))
+        columns = slice(max(int(found[0]) - 2, 0), min(int(found[-1]) + 3, self.columns.stop))
         pixels = self.pixels[..., columns.start * self.cell : columns.stop * self.cell]
         return replace(self, columns=columns, pixels=pixels)
 

@@ -1,13 +1,13 @@
 """One photo taken apart for a layered morph: the person, their parts, and what lies behind."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.geometry import apply, mixed, resize, resizing, scaled_size, similarity
-from facelab.core.parallel import lazy
 from facelab.ops import face_region
 from facelab.ops.filling import filled, push_pull
 from facelab.ops.morphing.transition import End
@@ -25,7 +25,7 @@ class Layers:
     cell: int
     unit: float
 
-    @lazy
+    @cached_property
     def photo(self) -> Image:
         return self._whole_cells(self.end.image)
 
@@ -33,11 +33,11 @@ class Layers:
     def cells(self) -> Size:
         return scaled_size(size_of(self.photo), 1 / self.cell)
 
-    @lazy
+    @cached_property
     def small(self) -> Floats:
         return resize(self.photo, self.cells).astype(np.float32)
 
-    @lazy
+    @cached_property
     def person(self) -> Floats:
         """At twice the grid's resolution. Specks and pinholes would grow as the outline moves."""
         fine = self._mask("person", 2)
@@ -46,19 +46,19 @@ class Layers:
         near = cv2.dilate(solid.astype(np.uint8), np.ones((7, 7), np.uint8))
         return np.maximum(fine * near, cv2.dilate(gaps.astype(np.float32), np.ones((3, 3))))
 
-    @lazy
+    @cached_property
     def outline(self) -> Floats:
         # A head ends soon above the canvas. Taken as endless, it would draw the other's up with it.
         below_top = np.arange(self.cells[1], dtype=np.float32)[:, None] + 0.02 * self.unit + 1
         return np.minimum(signed_distance(self.person, self.cells, FAR * self.unit), below_top)
 
-    @lazy
+    @cached_property
     def face_outline(self) -> Floats:
         solid = _largest_part(self._mask("face", 2) > 0.5)
         whole = solid | _small_parts(~solid, (2 * self.unit) ** 2 / 4)
         return signed_distance(whole.astype(np.float32), self.cells, FAR * self.unit)
 
-    @lazy
+    @cached_property
     def inside(self) -> Floats:
         """Where the colours are surely the person's."""
         sure = np.clip(self.outline / (0.02 * self.unit), 0, 1)
@@ -66,7 +66,7 @@ class Layers:
             sure *= 0.02 + 0.98 * resize(self._whole_cells(self.end.covered), self.cells)
         return sure
 
-    @lazy
+    @cached_property
     def kinds(self) -> Floats:
         """How much of each cell is hair, and how much clothes. They carry on past the outline."""
         parts = np.dstack([self._mask(["hair", "hat"]), self._mask("clothes")])
@@ -77,7 +77,7 @@ class Layers:
         parts *= 1 - face_region.mask(features, self.cells, 0.25)[..., None]
         return push_pull(parts, (self.outline > 0.03 * self.unit).astype(np.float32)).clip(0, 1)
 
-    @lazy
+    @cached_property
     def features(self) -> Floats:
         """What the dense refinement lines up."""
         grey = cv2.cvtColor(self.small, cv2.COLOR_RGB2GRAY)
@@ -155,7 +155,7 @@ def _small_parts(mask: Floats, most_area: float) -> Floats:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8), connectivity=4)
     small = np.r_[False, stats[1:, cv2.CC_STAT_AREA] < most_area]
     small[np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]]] = False
-    return small[labels]
+    return np.take(small, np.asarray(labels, np.int32))
 
 
 def iris_centres(end: End) -> Floats:

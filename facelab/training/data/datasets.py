@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,6 @@ WIDER_CREDIT = "WIDER FACE: Yang, Luo, Loy and Tang (2016). CC BY-NC-ND 4.0"
 FACELESS_CREDIT = "Scenes without faces: collected by James Hays for Brown CS143. No licence stated"
 PETS_CREDIT = "Cats and dogs: Asirra (Elson et al., 2007). Treated as research only"
 MOST_PETS, DECOY_SCORE = 2000, 0.1
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def faceless_scenes(root: Path) -> list[Scene]:
     return [plain_scene(path, []) for path in paths]
 
 
-def split_off(
+def split_off[Item](
     items: Sequence[Item], fraction: float, seed: int, group: Callable[[Item], str]
 ) -> tuple[list[Item], list[Item]]:
     """Training and validation items, with each group wholly on one side."""

@@ -2,18 +2,16 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
 from facelab.core.parallel import in_order
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def prepared(what: str, job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def prepared[Item, Result](
+    what: str, job: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """`job` on each item, on all cores. A log gets one line, and a terminal a bar too."""
     console = Console(stderr=True)
     print(f"{what}: {len(items):,}", file=sys.stderr, flush=True)

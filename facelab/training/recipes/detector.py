@@ -73,14 +73,14 @@ class DetectorRecipe(Recipe):
 
     def sample(self, scene: Scene, rng: Generator) -> Sample:
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
-        x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2)
+        x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2).tolist()
         tiles = [(0, 0, x, y), (x, 0, SIDE, y), (0, y, x, SIDE), (x, y, SIDE, SIDE)]
         if rng.random() < CHANCES["one_scene"]:
             tiles = [(0, 0, SIDE, SIDE)]
         picture = np.empty((SIDE, SIDE, 3), np.uint8)
         all_boxes, all_worth = [], []
         for left, top, right, bottom in tiles:
-            size = (int(right - left), int(bottom - top))
+            size = (right - left, bottom - top)
             drawn = rng.random() < CHANCES["drawing"]
             source = _drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
             picture[top:bottom, left:right], boxes, counted = _tile(*source, size, rng)

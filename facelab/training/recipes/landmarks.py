@@ -221,7 +221,9 @@ class LandmarkRecipe(HeatMapRecipe):
 
 
 def _is_profile(weights: Floats | None) -> bool:
-    return weights is not None and (weights == model_labels.HIDDEN_WEIGHT).sum() >= PROFILE_HIDDEN
+    return (
+        weights is not None and int((weights == model_labels.HIDDEN_WEIGHT).sum()) >= PROFILE_HIDDEN
+    )
 
 
 def _unchanged(before: Image, after: Image, points: Floats) -> Floats:

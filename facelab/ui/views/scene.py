@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from facelab.core import options
 from facelab.ui import models
@@ -18,7 +18,6 @@ from facelab.ui.workspace.tray import Photo, Tray
 WAIT_SECONDS = 0.3  # Then the page hears how far a job is, and asks again.
 
 Block = dict[str, Any]  # One thing on the page, as `page/blocks.js` draws it.
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class Scene:
         """For an action to write."""
         return self.running.folder / name
 
-    def later(
+    def later[Value](
         self, purpose: str, key: Hashable, make: Callable[[Task], Value], kind: str = QUICK
     ) -> Value:
         """A slow value, kept while `key` stays the same. `make` may use only what is in `key`."""
