@@ -21,7 +21,8 @@ from facelab.training.data import datasets, labelled_faces
 from facelab.training.evaluation import scoring
 from facelab.training.evaluation.metrics import nme
 
-PACKAGES = ("dlib-bin", "mediapipe==0.10.14")
+# This MediaPipe has its models inside, and builds for Python up to 3.12.
+PACKAGES, PEERS_PYTHON = ("dlib-bin", "mediapipe==0.10.14"), "python3.12"
 FAILED_NME = 10
 
 
@@ -31,7 +32,7 @@ class Peers:
         if not predictor.exists():
             sys.exit(f"{predictor} is missing: install Debian's libdlib-data")
         if not Path(python).exists():
-            subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+            subprocess.run([PEERS_PYTHON, "-m", "venv", environment], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
         command = [python, "-I", str(Path(__file__).with_name("peer_worker.py")), str(predictor)]
         self.worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)

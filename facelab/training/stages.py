@@ -64,7 +64,7 @@ STAGES = {
         Stage(
             "landmarks",
             "{300w} --aflw {aflw} --wider {wider} --start-from {out}/second/landmarks-fast.onnx "
-            "--minutes 18 --rate 0.0006 --validations 2",
+            "--minutes 22 --rate 0.0006 --validations 2",
             "landmarks-fast.html",
         ),
     ),
