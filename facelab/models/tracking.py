@@ -10,7 +10,7 @@ from facelab.core import options
 from facelab.core.arrays import Floats, Image, size_of
 from facelab.core.boxes import areas, around, bounding, centres, iou, sides
 from facelab.core.errors import InputError
-from facelab.core.face import Face, count_in_words, largest_first
+from facelab.core.face import POOR_FIT, Face, count_in_words, largest_first
 from facelab.core.geometry import spread
 from facelab.io.clips import Clip
 from facelab.io.files import PathLike
@@ -31,8 +31,7 @@ MOST_MISSES = 3  # Searches in a row that may miss a face whose points still hol
 PLACE_KEPT, REMEMBERED = 60, 600
 RETURN_REACH = 2  # Boxes grow by this for that match, since a face comes back a little to the side.
 ALIKE = 0.8  # The likeness of colours at which a face is taken for one that is gone.
-# A new track needs points this confident, or a detection this sure.
-LEAST_CONFIDENCE, SURE_SCORE = 0.3, 0.7
+SURE_SCORE = 0.7  # A new track needs points that fit, or a detection this sure.
 CLEAR_FIT = 0.7  # The confidence at which nothing seems to cover a face.
 SAME_FACE, SAME_POINTS = 0.3, 0.65  # The IoU of boxes, and of the bounds of points.
 
@@ -138,7 +137,7 @@ class Tracker:
             fits = self._model.follow(image, fits)
         for place, fit in enumerate(fits):
             taken = iou(bounding(fit.points)[None], _bounds(self._tracks)) > SAME_POINTS
-            poor = fit.confidence is not None and fit.confidence < LEAST_CONFIDENCE
+            poor = fit.confidence is not None and fit.confidence < POOR_FIT
             doubtful = fit.lost or (poor and faces[place].score < SURE_SCORE)
             if doubtful or taken.any() or len(self._tracks) == self._max_faces:
                 continue

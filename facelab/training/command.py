@@ -66,7 +66,8 @@ def main(
             run = Run(make(arguments, settings), settings)
             run.train()
         if run.rank == 0:
-            torch.set_num_threads(cv2.getNumThreads())  # torchrun had given it one.
+            if run.processes > 1:
+                torch.set_num_threads(cv2.getNumThreads())  # torchrun had given it one.
             print_scores(export(run, as_typed(), folders_in(arguments)))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import facelab
+from facelab.core.boxes import bounding
 from facelab.core.geometry import apply, fit_similarity, spread
 from facelab.training.data import labelled_faces
 from facelab.warps.mesh import build_mesh, delaunay_mesh
@@ -36,7 +37,9 @@ def test_a_half_turn_cannot_fold_on_the_way():
 
 def test_turned_and_tilted_heads(data):
     faces = labelled_faces.faces_300w(data / "300w", "challenging")[:40]
-    shapes = [facelab.landmarks(face.path, head=True)[0].points for face in faces]
+    shapes = [
+        facelab.landmarks(f.path, boxes=bounding(f.points), head=True)[0].points for f in faces
+    ]
     shapes = [(shape - shape[:68].mean(0)) * 100 / spread(shape[:68]) + 500 for shape in shapes]
     before, moves = 0, []
     for first, second in zip(shapes[::2], shapes[1::2], strict=True):

@@ -22,7 +22,7 @@ def test_means_and_transforms(visit, photos):
     visitor.enter("Steps", 3)
     steps = sorted(visitor.unzipped("Continuum (zip)").iterdir())
     assert len(steps) == 3 and np.array_equal(facelab.read_image(steps[-1]), expected)
-    visitor.tab.locator(".tile", has_text="smiling").click()
+    visitor.tab.locator(".tile", has_text="smiling (").click()
     assert np.array_equal(saved(visitor), facelab.Population.load().mean("smiling"))
 
 

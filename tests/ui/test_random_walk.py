@@ -109,9 +109,9 @@ class Walk:
             expect(visitor.status).to_contain_text(self.shown.name)
             [face] = visitor.faces()
             assert np.allclose(face["points"], self.points(self.shown, self.model), atol=0.01)
-            expected = facelab.draw_faces(
-                self.shown, facelab.Face(face["box"], points=face["points"]), 1200
-            )
+            visibility = np.array(face.get("visibility", []))
+            saved = facelab.Face(face["box"], points=face["points"], visibility=visibility)
+            expected = facelab.draw_faces(self.shown, saved, 1200)
             assert alike(visitor.picture(), expected)
         elif self.tab == TABS[2]:
             visitor.edit()
