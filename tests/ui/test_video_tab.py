@@ -28,6 +28,7 @@ def test_a_video_of_unknown_type_is_tracked_and_plays(visit, tmp_path, hopper, n
     visitor = visit("Video", {"name": name, "mimeType": "", "buffer": clip.read_bytes()})
     expect(visitor.status).to_have_text("Found 1 face in 6 frames.")
     expect(visitor.tab.locator("video")).to_have_js_property("videoWidth", 512)
+    expect(visitor.tab.locator(".tile img")).to_have_js_property("naturalWidth", 1100)
     frames = json.loads(visitor.download("JSON").read_text())
     expected = [faces[0].points for faces in facelab.track(clip)]
     assert np.allclose([frame["faces"][0]["points"] for frame in frames], expected, atol=0.01)

@@ -35,13 +35,13 @@ def controls(scene: Scene) -> list[Block]:
     return [control(scene, _video(scene)), *(control(scene, option) for option in _tracking())]
 
 
-def result(scene: Scene) -> list[Block]:
+def result(scene: Scene) -> list[Block | None]:
     tracked = _tracked(scene)
     return [
         blocks.video(scene, tracked.files[".mp4"]),
         blocks.status(tracked.summary),
         blocks.buttons(*(blocks.action(label, suffix) for suffix, label in DOWNLOADS.items())),
-        blocks.picture(read_image(tracked.files[".png"])),
+        blocks.gallery("Over time", [blocks.tile(read_image(tracked.files[".png"]), "")], "large"),
     ]
 
 
