@@ -120,7 +120,7 @@ class Tracker:
             if place in matches:
                 track.misses, face = 0, faces[matches[place]]
                 track.detected = replace(track.detected, score=face.score)
-            elif (track.fit.confidence or 0) < 0.5:  # A good fit is a face, whatever its turn.
+            elif (track.fit.confidence or 0) < POOR_FIT:  # A good fit is a face, whatever its turn.
                 track.misses += 1
                 if track.misses >= MOST_MISSES:
                     self._drop(track)
@@ -137,16 +137,14 @@ class Tracker:
             fits = self._model.follow(image, fits)
         for place, fit in enumerate(fits):
             taken = iou(bounding(fit.points)[None], _bounds(self._tracks)) > SAME_POINTS
-            poor = fit.confidence is not None and fit.confidence < POOR_FIT
-            doubtful = fit.lost or (poor and faces[place].score < SURE_SCORE)
+            face = with_fit(faces[place], fit, self.template)
+            doubtful = fit.lost or (face.fits_poorly and face.score < SURE_SCORE)
             if doubtful or taken.any() or len(self._tracks) == self._max_faces:
                 continue
             if place not in numbers:
                 numbers[place] = self._numbered = self._numbered + 1
             self._gone = [track for track in self._gone if track.number != numbers[place]]
-            self._tracks.append(
-                Track(with_fit(faces[place], fit, self.template), fit, numbers[place])
-            )
+            self._tracks.append(Track(face, fit, numbers[place]))
 
     def _returning(self, image: Image, faces: list[Face]) -> dict[int, int]:
         """The number of each face that has a gone one's colours, or that is where it just was."""
