@@ -38,7 +38,7 @@ def test_detectors_on_cmu_mit(data, model, target):
         ("accurate", "challenging", 5.15),
         ("fast", "common", 3.15),
         ("fast", "challenging", 5.5),
-        ("resnet18", "challenging", 7),
+        ("resnet18", "common", 4.5),
     ],
 )
 def test_landmarks(data, model, subset, target):
