@@ -20,6 +20,7 @@ Colour = tuple[int, int, int]
 BOX_COLOUR = (0, 230, 140)
 MARK_COLOUR = (255, 40, 70)
 FEW_POINTS = 10
+RINGED_ERROR = 0.03  # Of the box's longer side. A clear face's points stay below it.
 DARK, WHITE = (15, 20, 25), (255, 255, 255)
 # A line takes the colour of the first of these that its name has.
 FEATURE_COLOURS = {
@@ -38,7 +39,9 @@ _DOT = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(16) * np.
 def draw_faces(
     image: ImageLike, faces: Face | Sequence[Face] | ArrayLike, side: int | None = None
 ) -> Picture:
-    """Draw each face's box, number, pose and points. Points out of sight are red.
+    """Draw each face's box, number, pose and points.
+
+    Points out of sight are red. A doubtful point has a ring whose radius is its expected error.
 
     Parameters
     ----------
@@ -163,7 +166,7 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
 
 
 def draw_points(canvas: Image, points: Floats, face: Face, box_side: float) -> None:
-    """`points` are the face's, on the canvas. Those out of sight are marked."""
+    """`points` are the face's, on the canvas. Those in doubt or out of sight are marked."""
     extent, longer = 0.8 * box_side, max(size_of(canvas))
     radius = max(0.8, min(extent / 60, max(extent / 100, longer / 350)))
     if len(points) < FEW_POINTS:  # Each must catch the eye alone.
@@ -179,6 +182,12 @@ def draw_points(canvas: Image, points: Floats, face: Face, box_side: float) -> N
             draw_line(canvas, points[list(line)], line_colour(name), stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
+    if face.errors is not None:
+        shares = face.errors / max(face.width, face.height)
+        doubtful = shares > RINGED_ERROR
+        rings = points[doubtful, None] + box_side * shares[doubtful, None, None] * _DOT
+        pen = (WHITE, max(1, round(radius / 4)), cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.polylines(canvas, list(_fixed_point(rings)), True, *pen)
     layers = [(DARK, 1.25 * radius)] if edged else []
     for colour, size in (*layers, (WHITE, radius - 0.7)):
         draw_dots(canvas, points, colour, size)

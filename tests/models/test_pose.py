@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -72,3 +73,13 @@ def test_a_covered_mouth_is_hidden_and_drawn_red(astronaut, model):
     assert face.hidden[48:].all() and not face.hidden[36:48].any()
     x, y = (3 * face.points[57] + 1).round().astype(int)
     assert tuple(facelab.draw_faces(covered, face, 3 * 512)[y, x]) == MARK_COLOUR
+
+
+def test_only_a_doubtful_point_gets_a_ring_of_its_expected_error(astronaut):
+    [face], blank = facelab.landmarks(astronaut), np.zeros_like(astronaut)
+    plain = facelab.draw_faces(blank, replace(face, errors=None))
+    assert np.array_equal(facelab.draw_faces(blank, face), plain)
+    errors = np.where(np.arange(68) == 8, 12, face.errors)
+    ring = np.argwhere((facelab.draw_faces(blank, replace(face, errors=errors)) != plain).any(2))
+    distances = np.linalg.norm(ring[:, ::-1] - face.points[8], axis=1)
+    assert len(ring) > 60 and distances == pytest.approx(12, abs=2)
