@@ -48,6 +48,7 @@ class Clip:
             limits.check(path, self.size[0] * self.size[1], most_pixels, "pixels")
             limits.check(path, stream.frames, most_frames, "frames")
             self.has_sound = sound_stream(container) is not None
+            self.has_unreadable_sound = bool(container.streams.audio) and not self.has_sound
             self.count, seconds = self._survey(container, stream, most_frames)
             rate = (self.count - 1) / seconds if seconds else stream.guessed_rate or DEFAULT_FPS
         self.fps = round(min(max(float(rate), 0.1), MAX_FPS), 3)

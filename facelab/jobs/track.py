@@ -42,6 +42,8 @@ def run(request: Request) -> None:
 
     charts = [file for file in files if file.suffix.lower() == ".png"]
     tracks.write([file for file in files if file not in charts], printed(), clip, point_count)
+    if clip.has_unreadable_sound and any(file.suffix.lower() == ".mp4" for file in files):
+        request.say("unused", video, f"{video}: its sound can't be decoded, so the video is silent")
     for file in charts:
         from facelab.viz.time_chart import time_chart  # matplotlib is slow to import.
 

@@ -251,3 +251,11 @@ def test_the_annotated_videos_sound_stays_in_step(tmp_path, hopper, first_frame)
     path = filmed(tmp_path / "a.mkv", hopper, range(first_frame, 2000, 100), pieces)
     starts, _ = heard(annotated(path))
     assert starts + first_frame / 1000 == pytest.approx([0.6, 1.6], abs=0.005)
+
+
+def test_tracking_says_when_the_sound_cannot_be_decoded(command, tmp_path, hopper):
+    path = filmed(tmp_path / "a.mkv", hopper, [0, 100], [(0, beeps([0.1], 0.2, 8000))])
+    assert "silent" not in command("landmarks a.mkv -o heard.mp4").stderr
+    path.write_bytes(path.read_bytes().replace(b"A_PCM/INT/LIT", b"A_NEW/INT/LIT"))
+    result = command("landmarks a.mkv -o b.mp4")
+    assert result.returncode == 0 and "a.mkv: its sound can't be decoded" in result.stderr
