@@ -17,7 +17,9 @@ FACE_WIDTH, CANVAS = 400, (1024, 1024)
 def folds(mesh: Mesh) -> int:
     """The triangles that are inside out in any of 45 frames."""
     frames = np.linspace(mesh.vertices[0], mesh.vertices[1], 45)[:, mesh.triangles]
-    return int((np.linalg.det(frames[..., 1:, :] - frames[..., :1, :]) < -1e-6).any(axis=0).sum())
+    edges = frames[..., 1:, :] - frames[..., :1, :]
+    folded = np.linalg.det(edges) < -1e-6
+    return int(folded.any(axis=0).sum())
 
 
 def count(root: Path, subset: str) -> None:

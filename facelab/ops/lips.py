@@ -53,7 +53,9 @@ class Opening:
 
     def opacity(self, along: Floats, below_upper: Floats, below_lower: Floats) -> Floats:
         edge = max(0.02, float(np.hypot(*self.frame[0, :2])))  # At least a pixel.
-        depth = np.minimum(np.minimum(below_upper, -below_lower), np.minimum(along, 1 - along))
+        from_lips = np.minimum(below_upper, -below_lower)
+        from_corners = np.minimum(along, 1 - along)
+        depth = np.minimum(from_lips, from_corners)
         return np.clip(depth / edge + 0.4, 0, 1) * np.clip((below_upper - below_lower) / edge, 0, 1)
 
     def parted(self, points: Floats, template: Template) -> Floats:
@@ -73,7 +75,8 @@ class Opening:
         Teeth hang from the upper lip and hardly shrink, so a narrower gap hides their lower part.
         """
         own, wanted = (_at(along, o.lower - o.upper) + 0.01 for o in (self, other))
-        stretch = np.minimum(own / wanted, np.sqrt(own / wanted))
+        ratio = own / wanted
+        stretch = np.minimum(ratio, np.sqrt(ratio))
         down = _at(along, self.upper) + below_upper * stretch
         back = np.linalg.inv(self.frame)[:2].astype(np.float32)
         return sample(image, np.array([row[0] * along + row[1] * down + row[2] for row in back]))

@@ -45,7 +45,8 @@ def delaunay_mesh(start: Floats, end: Floats, size: Size) -> Mesh:
 
     every_point, clearance = np.vstack([start, end]), 0.03 * max(size)
     low = np.minimum(every_point.min(axis=0, initial=np.inf) - clearance, -0.5)
-    high = np.maximum(every_point.max(axis=0, initial=0) + clearance, np.subtract(size, 0.5))
+    furthest = every_point.max(axis=0, initial=0) + clearance
+    high = np.maximum(furthest, np.subtract(size, 0.5))
     xs, ys = np.linspace(low, high, BORDER_STEPS + 1).T
     border = [(x, y) for x in xs for y in ys if x in xs[[0, -1]] or y in ys[[0, -1]]]
     vertices = np.array([np.vstack([shape, border]) for shape in (start, end)])

@@ -64,7 +64,8 @@ class Transfer:
         change = points - estimate
         reach = np.where(self.in_face[:, None], FACE_REACH, HEAD_REACH) * spread(guide)
         change /= np.maximum(np.linalg.norm(change, axis=1, keepdims=True) / reach, 1)
-        return estimate + change * np.where(self.follows_gaze[:, None], 1, 1 - ESTIMATE_WEIGHT)
+        shares: Floats = np.where(self.follows_gaze[:, None], 1, 1 - ESTIMATE_WEIGHT)
+        return estimate + change * shares
 
     @cached_property
     def in_face(self) -> Floats:
