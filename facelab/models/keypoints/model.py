@@ -10,7 +10,7 @@ import numpy as np
 
 from facelab.core.arrays import Floats, Image, as_points
 from facelab.core.errors import CheckpointError
-from facelab.core.geometry import apply, corners, crop
+from facelab.core.geometry import apply, corners, crop, similarity
 from facelab.core.template import Template
 from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
@@ -23,10 +23,12 @@ SETTLED = 0.12  # A crop that would move by less than this share of its side is 
 STILL = 0.05  # The same, from one frame of a video to the next.
 # Expected errors, as shares of the crop's side.
 CLEAR = 0.011  # Most of 300-W's validation faces stay below it.
+UNCLEAR = (0.010, 0.012)  # From where a further pass begins to count, to where it does in full.
 HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
 GUIDE_WEIGHT = 0.3
+GUIDED_ZOOM = 1.08  # The guide has found the face, so the crop needs less margin.
 
 
 @dataclass(frozen=True)
@@ -112,13 +114,23 @@ class PointModel:
         return rival if (rival.error or 0) < TURNED_GAIN * (fit.error or 0) else fit
 
     def polish(self, image: Image, guided: list[Fit]) -> list[Fit]:
-        """This model's answers to its guide's crop and to its mirror, mixed with the guide's."""
+        """This model's answer to the mirror of its guide's crop, mixed with the guide's.
+
+        The two then err less alike. An unclear face is seen unmirrored as well.
+        """
         if self.transfer:
             return [self._transferred(image, fit, self.transfer) for fit in guided]
-        plain = self._look(image, [self.framing.around_points(fit.points) for fit in guided])
-        mirrored = self._look(image, [self.framing.mirror @ fit.frame for fit in plain])
-        weights = [GUIDE_WEIGHT, *[(1 - GUIDE_WEIGHT) / 2] * 2]
-        return [_mixed(fits, weights) for fits in zip(guided, plain, mirrored, strict=True)]
+        zoom = similarity(self.framing.centre, self.framing.centre, GUIDED_ZOOM)
+        frames = [zoom @ self.framing.around_points(fit.points) for fit in guided]
+        mirrored = self._look(image, [self.framing.mirror @ frame for frame in frames])
+        # The share grows gradually, or points would jump in a video.
+        shares = np.interp([fit.error or 0 for fit in mirrored], UNCLEAR, (0, 0.5))
+        unclear = np.flatnonzero(shares).tolist()
+        plain = self._look(image, [frames[face] for face in unclear])
+        for face, fit in zip(unclear, plain, strict=True):
+            mirrored[face] = _mixed([mirrored[face], fit], [1 - shares[face], shares[face]])
+        weights = [GUIDE_WEIGHT, 1 - GUIDE_WEIGHT]
+        return [_mixed(pair, weights) for pair in zip(guided, mirrored, strict=True)]
 
     def _transferred(self, image: Image, guide: Fit, transfer: Transfer) -> Fit:
         """The network has met few faces, so the guide says how well this one can be seen."""
