@@ -19,7 +19,9 @@ def test_the_api_loads_no_heavy_library(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize("name", ["detector-cnn", "segmentation", *NOSE_MODELS.values()])
+@pytest.mark.parametrize(
+    "name", ["detector-cnn", "detector-checker", "segmentation", *NOSE_MODELS.values()]
+)
 def test_a_shipped_checkpoint_has_its_record(name):
     record = json.loads((checkpoint.SHIPPED / f"{name}.json").read_text())
     assert record["format_version"] == 1

@@ -1,15 +1,18 @@
-"""Train the CNN face detector, export it, and score it on WIDER test and CMU+MIT."""
+"""Train the network that proposes faces, and score it with its checker on WIDER and CMU+MIT."""
 
 from pathlib import Path
 
 from facelab.training import command
 from facelab.training.recipes.detector import DEFAULTS, DetectorRecipe
+from facelab.training.recipes.scenes import Folders
 
 if __name__ == "__main__":
     parser = command.parser_for(__doc__, DEFAULTS)
-    parser.add_argument("wider", type=Path, help="the WIDER FACE folder")
-    parser.add_argument("sliding_window", type=Path, help="the folder of faceless and test scenes")
-    parser.add_argument("--pets", type=Path, help="a folder of cats and dogs, to learn to ignore")
+    Folders.add_to(parser)
+    mixing = "start from the mean of --start-from and these other stages of its training"
+    parser.add_argument("--mix-with", type=Path, nargs="+", default=[], metavar="ONNX", help=mixing)
+    if (given := parser.parse_args()).mix_with and not given.start:
+        parser.error("--mix-with needs --start-from")
     command.main(
-        parser, lambda a, settings: DetectorRecipe(a.wider, a.sliding_window, settings, a.pets)
+        parser, lambda _, settings: DetectorRecipe(Folders.given(given), settings, given.mix_with)
     )

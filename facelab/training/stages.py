@@ -28,6 +28,7 @@ class Stage:
 
 _CLASSIC = "--decay --augment full --rate 0.003"
 _SCENES = "{wider} {sliding_window}"
+_FROM_THIRD = _SCENES + " --pets {pets} --aflw {aflw} --start-from {out}/third/detector-cnn.onnx"
 _PEOPLE = "{celebamask} {wider} {london} {sliding_window}"
 
 # A model's later stages, and the models below it, use what has been trained before them.
@@ -44,13 +45,39 @@ STAGES = {
             "detector",
             _SCENES + " --pets {pets} --start-from {out}/second/detector-cnn.onnx "
             "--minutes 22 --rate 0.0004 --validations 3 --int8",
+            "third/detector-cnn.html",
+        ),
+        Stage(
+            "detector",
+            _FROM_THIRD + " --minutes 26 --rate 0.0005 --validations 2 --int8",
+            "fourth/detector-cnn.html",
+        ),
+        Stage(
+            "detector",
+            _FROM_THIRD
+            + " --mix-with {out}/second/detector-cnn.onnx {out}/fourth/detector-cnn.onnx "
+            "--epochs 0.2 --rate 0.00001 --validations 2 --int8",
             "detector-cnn.html",
+        ),
+        Stage(
+            "checker",
+            _FROM_THIRD + " --minutes 25 --rate 0.0008 --validations 3 --int8",
+            "detector-checker.html",
         ),
     ),
     "hog": (Stage("hog", "{sliding_window} {wider}", "detector-hog-mlp.html", resumes=False),),
     "accurate": (
         Stage(
-            "landmarks", "{300w} --model accurate --epochs 185 --int8", "landmarks-accurate.html"
+            "landmarks",
+            "{300w} --model accurate --epochs 185 --int8",
+            "first/landmarks-accurate.html",
+        ),
+        Stage(
+            "landmarks",
+            "{300w} --model accurate --aflw {aflw} --wider {wider} "
+            "--start-from {out}/first/landmarks-accurate.onnx "
+            "--minutes 52 --rate 0.0005 --validations 3 --int8",
+            "landmarks-accurate.html",
         ),
     ),
     "fast": (

@@ -69,6 +69,18 @@ def test_each_recipe_learns_and_exports(
         assert maps.shape == (3, 5, 12, 40)
 
 
+def test_the_checker_learns_and_replaces_the_shipped_one(
+    train, tmp_path, monkeypatch, tiny_scenes, tiny_aflw, hopper
+):
+    options = ["--aflw", tiny_aflw, "--epochs", "4", "--validations", "4", "--batch-size", "16"]
+    train("checker", *tiny_scenes, "--out", tmp_path, *QUICK, *options)
+    record = checkpoint.read_record(tmp_path / "detector-checker.onnx")
+    assert record["curves"][-1]["loss"] < 0.9 * record["curves"][0]["loss"]
+    shipped = facelab.detect(hopper, threshold=0.02)[0]
+    monkeypatch.setenv("FACELAB_CHECKPOINTS", str(tmp_path))
+    assert facelab.detect(hopper, threshold=0.02)[0].score != shipped.score
+
+
 def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(
     train, tmp_path, tiny_300w, tiny_scenes, tiny_aflw, hopper
 ):

@@ -10,7 +10,17 @@ import pytest
 
 import facelab
 from facelab.training.loop import Samples
-from facelab.training.recipes import classic, detector, head, landmarks, own, segmentation, webmorph
+from facelab.training.recipes import (
+    checker,
+    classic,
+    detector,
+    head,
+    landmarks,
+    own,
+    segmentation,
+    webmorph,
+)
+from facelab.training.recipes.scenes import Folders
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +37,10 @@ def recipes(tmp_path, tiny_scenes, tiny_300w, tiny_imm, tiny_studio, tiny_celeba
         label = tmp_path / f"person-labels/{number:03}_08-0.png"
         facelab.write_image(label, np.zeros((240, 320), np.uint8))
     return {
-        "detector": lambda: detector.DetectorRecipe(scenes, scenes, settings, tiny_celebamask),
+        "detector": lambda: detector.DetectorRecipe(
+            Folders(scenes, scenes, tiny_celebamask), settings
+        ),
+        "checker": lambda: checker.CheckerRecipe(Folders(scenes, scenes), settings),
         "accurate": lambda: landmarks.LandmarkRecipe(
             tiny_300w, settings, "accurate", landmarks.MoreFaces(wider=scenes)
         ),
@@ -52,7 +65,7 @@ def recipes(tmp_path, tiny_scenes, tiny_300w, tiny_imm, tiny_studio, tiny_celeba
     "name",
     [
         *("detector", "accurate", "fine-tuned", "from scratch", "nose", "imm58", "resnet18"),
-        *("head", "webmorph", "segmentation"),
+        *("checker", "head", "webmorph", "segmentation"),
     ],
 )
 def test_a_spawned_worker_makes_the_same_samples(worker, recipes, name):

@@ -11,7 +11,7 @@ from facelab.core.face import Face, largest_first
 from facelab.io.files import PathLike
 from facelab.io.images import ImageLike, read_image
 from facelab.models import checkpoint
-from facelab.models.detection import cnn, sliding_window, turns
+from facelab.models.detection import cascade, cnn, sliding_window, turns
 from facelab.models.detection.search import DEFAULT_THRESHOLD, Detector
 
 # Each model's checkpoint.
@@ -97,8 +97,7 @@ def detect(
 
 def detect_largest(image: Image) -> Face | None:
     """The largest face, if a coarse search leaves no doubt about it."""
-    detector = cnn.CnnDetector(checkpoint.load(detector_path("cnn")))
-    found = detector.find_largest(image, DEFAULT_THRESHOLD)
+    found = cnn.load().find_largest(image, DEFAULT_THRESHOLD)
     return found and Face(tuple(found[0]), found[1])
 
 
@@ -111,4 +110,4 @@ def load_detector(model: PathLike) -> Detector:
     path = detector_path(model)
     if path.suffix.lower() == ".npz":
         return sliding_window.load(path)
-    return cnn.CnnDetector(checkpoint.load(path))
+    return cascade.load(path)

@@ -1,7 +1,8 @@
-"""The CNN detector: one fully convolutional network, run over an image pyramid."""
+"""One fully convolutional network, run over an image pyramid."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, sides
 from facelab.core.geometry import PADDING_GREY, resize, resizing, scaled_size, shrunk
+from facelab.models import checkpoint
 from facelab.models.checkpoint import Network
 from facelab.models.detection import search
 
@@ -18,10 +20,10 @@ STRIDE = 8
 PADDED_TO = 32  # The network takes sides that are multiples of this.
 BASE_CELLS = 4  # The side of a box whose predicted log size is 0.
 # The face heights that the network is trained on, in its own input pixels.
-SMALLEST, LARGEST = 11, 128
-NARROWEST = 8  # The width of the smallest. A thinner strip holds no face, only costly padding.
+SMALLEST, LARGEST = 6, 128
+NARROWEST = 8  # A thinner strip holds no face, only costly padding.
 
-PYRAMID_STEP = 3
+PYRAMID_STEP = 4
 RELIABLE_HEIGHT = 24  # A coarse level leaves smaller faces to the finer one before it.
 GLANCES = (128, 256)  # Longer sides. At the first, a face that fills the frame is in range.
 # A copy that shows a face this tall and clear, with no rival near its area, has shown the largest.
@@ -40,16 +42,15 @@ class CnnDetector:
         self, image: Image, threshold: float, min_face: float | None = None
     ) -> tuple[Floats, Floats]:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
-        size, levels = size_of(image), list(_pyramid(image, min_face))
-        found = [self._candidates(levels, level, size, threshold) for level in levels]
-        return search.best_of(found, size, threshold, min_face)
+        size, levels = size_of(image), list(pyramid(image, first_scale(image, min_face)))
+        return search.best_of([self.candidates(levels, size, threshold)], size, threshold, min_face)
 
     def find_largest(self, image: Image, threshold: float) -> tuple[Floats, float] | None:
         """The largest face's box and score, if one look at a small copy settles it."""
         size = size_of(image)
         for side in GLANCES:
             level = shrunk(image, side)
-            found = self._candidates([level], level, size, threshold)
+            found = self.candidates([level], size, threshold)
             boxes, scores = search.best_of([found], size, threshold, None)
             if len(boxes) == 0:
                 continue
@@ -62,11 +63,15 @@ class CnnDetector:
                 break  # The next copy would show this face too large to be seen.
         return None
 
-    def _candidates(self, levels: list[Image], level: Image, size: Size, least: float) -> Floats:
-        """Rows of a box in the photo and its score, for the faces that this level judges well."""
+    def candidates(self, levels: list[Image], size: Size, least: float) -> Floats:
+        """Rows of a box and its score, in a photo of `size`. A face has several."""
+        found = [self._in_level(levels, level, size, least) for level in levels]
+        return np.vstack([np.empty((0, 5)), *found])
+
+    def _in_level(self, levels: list[Image], level: Image, size: Size, least: float) -> Floats:
+        """Those that this level judges well."""
         boxes, logits = _decode(self._maps(level), search.least_logit(least))
-        share = np.minimum(sides(boxes) / size_of(level), 1).prod(axis=1)
-        scores = search.probability(logits - FILLING_DOUBT * np.maximum(share - FILLING_SHARE, 0))
+        scores = search.probability(logits - filling_doubt(boxes, size_of(level)))
         heights = boxes[:, 3] - boxes[:, 1]
         trusted = (level is levels[0]) | (heights >= RELIABLE_HEIGHT)
         trusted &= (level is levels[-1]) | (heights <= LARGEST)
@@ -75,7 +80,7 @@ class CnnDetector:
 
     def logit_maps(self, image: Image, min_face: float | None) -> Iterator[search.LogitMap]:
         to_level = resizing((1, 1), (STRIDE, STRIDE))
-        for level in _pyramid(image, min_face):
+        for level in pyramid(image, first_scale(image, min_face)):
             yield self._maps(level)[0], resizing(size_of(level), size_of(image)) @ to_level
 
     def _maps(self, level: Image) -> Floats:
@@ -99,17 +104,29 @@ class CnnDetector:
         return maps[:, : TILE // STRIDE, : TILE // STRIDE]
 
 
+def load(path: Path | None = None) -> CnnDetector:
+    return CnnDetector(checkpoint.load(path or checkpoint.locate(f"{CHECKPOINT}.onnx")))
+
+
+def filling_doubt(boxes: Floats, size: Size) -> Floats:
+    share = np.minimum(sides(boxes) / size, 1).prod(axis=1)
+    return FILLING_DOUBT * np.maximum(share - FILLING_SHARE, 0)
+
+
 def cell_centres(cells: Floats) -> Floats:
     return (cells + 0.5) * STRIDE
 
 
-def _pyramid(image: Image, min_face: float | None) -> Iterator[Image]:
-    """Ever smaller copies, until a face that fills the frame is of a size the network knows."""
+def first_scale(image: Image, min_face: float | None) -> float:
     if min_face is None:
-        scale = search.default_scale(np.maximum(size_of(image), PADDED_TO))
-    else:
-        scale = max(16 / min_face, min(1.0, RELIABLE_HEIGHT / min_face))
-        search.check_enlargement(size_of(image), scale)
+        return search.default_scale(np.maximum(size_of(image), PADDED_TO))
+    scale = max(16 / min_face, min(1.0, RELIABLE_HEIGHT / min_face))
+    search.check_enlargement(size_of(image), scale)
+    return scale
+
+
+def pyramid(image: Image, scale: float) -> Iterator[Image]:
+    """Ever smaller copies, until a face that fills the frame is of a size the network knows."""
     while min(size := scaled_size(size_of(image), scale)) >= NARROWEST:
         image = resize(image, size)
         yield image

@@ -38,8 +38,11 @@ def check_enlargement(size: Size, scale: float) -> None:
 
 def least_logit(threshold: float) -> float:
     """The weakest candidate to keep. Weak neighbours help to place a box."""
-    score = max(MIN_SCORE, min(threshold, VOTING_SCORE))
-    return float(np.log(score / (1 - score)))
+    return float(logit(np.array(max(MIN_SCORE, min(threshold, VOTING_SCORE)))))
+
+
+def logit(scores: Floats) -> Floats:
+    return np.log(scores / (1 - scores))
 
 
 def probability(logits: Floats) -> Floats:

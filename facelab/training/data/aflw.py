@@ -1,6 +1,7 @@
 """AFLW's faces: profiles and covered points from MERL-RAV, and head poses from AFLW2000-3D."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +9,12 @@ import numpy as np
 from scipy import io
 
 from facelab.core.arrays import Floats
-from facelab.core.boxes import bounding
+from facelab.core.boxes import SAME_FACE_IOU, bounding, iou
 from facelab.core.errors import InputError
 from facelab.core.template import IBUG68
 from facelab.io.files import read_text
 from facelab.io.points import read_points
+from facelab.training.data.datasets import Scene, detected_scenes, split_off
 from facelab.training.data.labelled_faces import LabelledFace
 
 CREDIT = (
@@ -20,6 +22,8 @@ CREDIT = (
     "(MERL-RAV, 2020). Non-commercial research"
 )
 ORIGINAL_TEST_EVERY = 6
+TURNED_HIDDEN = 6  # So many points are on the far side.
+FOREHEAD = 0.38  # How far WIDER's boxes reach above the brows, in distances from there to the chin.
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,29 @@ def faces(root: Path, split: str) -> list[LabelledFace]:
             LabelledFace(path, table[:, :2], path.stem, _box(row), visible=table[:, 2] == 2)
         )
     return found
+
+
+def split(
+    root: Path, validation: float, seed: int
+) -> tuple[list[LabelledFace], list[LabelledFace]]:
+    """Training and validation faces. The set is small, so twice the share is held out."""
+    return split_off(faces(root, "train"), 2 * validation, seed, lambda face: face.group)
+
+
+def turned_scenes(labelled: Sequence[LabelledFace]) -> list[Scene]:
+    """Heads that are turned far, boxed as in WIDER. Others in their photos count as invalid."""
+    turned = [face for face in labelled if np.isnan(face.points[:, 0]).sum() >= TURNED_HIDDEN]
+    scenes = []
+    for face, found in zip(turned, detected_scenes([f.path for f in turned]), strict=True):
+        brows = np.nanmean(face.points[17:27], axis=0)
+        points = np.vstack([face.points, brows + FOREHEAD * (brows - face.points[8])])
+        box = bounding(points[~np.isnan(points[:, 0])])
+        [overlaps] = iou(box[None], found.boxes)
+        others = found.boxes[overlaps < SAME_FACE_IOU]
+        boxes = np.vstack([box, others])
+        valid = np.arange(len(boxes)) == 0
+        scenes.append(Scene(face.path, boxes, valid, valid))
+    return scenes
 
 
 def poses(root: Path, split: str) -> list[PosedFace]:

@@ -12,7 +12,7 @@ from facelab.core.arrays import Floats
 from facelab.core.errors import FacelabError, InputError
 from facelab.io.files import read_text
 from facelab.io.images import READABLE_SUFFIXES, read_image
-from facelab.models.detection import detect
+from facelab.models.detection import cascade, cnn, detect
 from facelab.ops.batches import attempts
 from facelab.training.data.progress import prepared
 
@@ -125,13 +125,11 @@ def _numbers(path: Path, line: str, count: int) -> Floats:
         raise InputError(f"{path}: expected {count} numbers, not {line!r}") from error
 
 
-def detected_scenes(photos: Sequence[Path], threshold: float | None = None) -> list[Scene]:
+def detected_scenes(photos: Sequence[Path]) -> list[Scene]:
     """Photos without labels, with the boxes that the detector gives them."""
 
     def scene(path: Path) -> Scene:
-        return plain_scene(
-            path, [np.array(f.box) for f in detect(path, threshold=threshold, turned=False)]
-        )
+        return plain_scene(path, [np.array(f.box) for f in detect(path, turned=False)])
 
     return prepared("Finding faces in photos", scene, photos)
 
@@ -145,6 +143,10 @@ def pet_photos(root: Path) -> list[Path]:
 
 
 def pets(root: Path) -> list[Scene]:
-    """Cats and dogs. Whatever the shipped detector takes for a face in them is a decoy."""
-    found = detected_scenes(pet_photos(root), DECOY_SCORE)
-    return [replace(plain_scene(scene.path, []), decoys=scene.boxes) for scene in found]
+    """Cats and dogs. Whatever the detector proposes as a face in them is a decoy."""
+
+    def scene(path: Path) -> Scene:
+        decoys, _ = cascade.proposals(cnn.load(), read_image(path), DECOY_SCORE)
+        return replace(plain_scene(path, []), decoys=decoys)
+
+    return prepared("Finding decoys among pets", scene, pet_photos(root))

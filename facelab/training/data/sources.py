@@ -151,7 +151,7 @@ SOURCES = {
                 "sha256:252bc35274d65ff27b6e573aa96c2f4c116ad88452cc984fb882258c0ed6e2d8",
             ),
         ),
-        "The download has the poses. Only train/landmarks.py --aflw needs more: the folder "
+        "The download has the poses. Training with --aflw needs more: the folder "
         "merl_rav_labels from https://github.com/abhi1kumar/MERL-RAV_dataset, and the folder "
         "flickr, which TU Graz gives out on request.",
     ),

@@ -1,5 +1,6 @@
 """Starting a run from a checkpoint's weights."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import onnx
@@ -12,15 +13,18 @@ from facelab.core.errors import CheckpointError
 
 
 @torch.no_grad()
-def take_weights(network: nn.Module, path: Path, images: Image) -> None:
+def take_weights(
+    network: nn.Module, path: Path, images: Image, others: Sequence[Path] = ()
+) -> None:
     """Make `network` answer as the checkpoint does. A head that it lacks stays new.
 
-    So does a head for another number of points.
+    So does a head for another number of points. With `others`, the weights are the mean of all,
+    which works between the stages of one training (Wortsman et al., Model soups, 2022).
 
     A checkpoint has each batch norm folded into the convolution before it. So the batch norm is
     set to pass its input through, at the statistics that it meets in `images`.
     """
-    stored = stored_weights(path)
+    stored = _mean_weights(path, others)
     layers = [
         (name, layer)
         for name, layer in network.named_modules()
@@ -60,6 +64,18 @@ def take_weights(network: nn.Module, path: Path, images: Image) -> None:
     network.eval()(torch.from_numpy(images))
     for hook in hooks:
         hook.remove()
+
+
+def _mean_weights(path: Path, others: Sequence[Path]) -> dict[str, Tensor]:
+    own = stored_weights(path)
+    # The rest are the graph's constants, which differ between exports.
+    sums = {name: own[name] for name in own if name.endswith((".weight", "bias"))}
+    for other in others:
+        more = stored_weights(other)
+        if any(name not in more or more[name].shape != sums[name].shape for name in sums):
+            raise CheckpointError(f"{other}: it is another network than {path}")
+        sums = {name: total + more[name] for name, total in sums.items()}
+    return {name: total / (1 + len(others)) for name, total in sums.items()}
 
 
 def stored_weights(path: Path) -> dict[str, Tensor]:

@@ -7,69 +7,57 @@ import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
-from torch.nn import functional
 
 from facelab.core.arrays import Floats, Image, Size, size_of
 from facelab.core.boxes import areas, around, centres, sides
 from facelab.core.geometry import PADDING_GREY, crop, similarity
 from facelab.models.checkpoint import Network
-from facelab.models.detection import cnn
-from facelab.models.detection.search import DEFAULT_THRESHOLD
-from facelab.training.data import augment, datasets, drawings, hard_faces
+from facelab.models.detection import checking, cnn
+from facelab.models.detection.cascade import Cascade
+from facelab.training.data import augment, hard_faces
 from facelab.training.data.datasets import Scene
-from facelab.training.data.image_cache import ImageCache
-from facelab.training.evaluation import figures, scoring
-from facelab.training.networks.backbones import MOBILENET
+from facelab.training.evaluation import figures
 from facelab.training.networks.detection import DetectorNetwork
-from facelab.training.recipe import Evaluation, Recipe, Sample, Settings
+from facelab.training.networks.warm_start import take_weights
+from facelab.training.recipe import Sample, Settings
+from facelab.training.recipes.scenes import (
+    DRAWN_SCORE,
+    Folders,
+    SceneRecipe,
+    drawn_page,
+    overlaps,
+    quality_focal_loss,
+)
 
 DEFAULTS = Settings(out=Path("runs"), epochs=300, batch_size=32, rate=1.5e-3)
 SIDE = 224
 CELLS = SIDE // cnn.STRIDE
 CELL_CENTRES = cnn.cell_centres(np.arange(CELLS))
-PETS_HELD_OUT = 0.15  # Fewer would tell little about a rate of a few percent.
+LEAST_AIMED_AT = 12  # The height of a face in its scene. A smaller one shows too little.
 CHANCES = {
     "one_scene": 0.25, "drawing": 0.04, "steep_tilt": 0.15, "selfie": 0.15, "reprint": 0.08,
     "sketch": 0.04, "backlight": 0.09, "shadow": 0.09,
 }  # fmt: skip
-DRAWN_SCORE = 0.55  # Times the IoU: a drawn face should rank above clutter, and below a real one.
 
 
-class DetectorRecipe(Recipe):
+class DetectorRecipe(SceneRecipe):
     name = cnn.CHECKPOINT
     any_size = True
     augmentation = CHANCES
-    terms = datasets.DETECTOR_TERMS
 
-    def __init__(
-        self, wider: Path, sliding_window: Path, settings: Settings, pets: Path | None = None
-    ) -> None:
-        self.data_credit = [datasets.WIDER_CREDIT, datasets.FACELESS_CREDIT]
-        self.data_credit += [MOBILENET.credit] if settings.pretrained else []
-        self.training, self.validation = datasets.split_off(
-            datasets.wider(wider, "train"),
-            settings.validation,
-            settings.seed,
-            lambda s: s.path.name,
-        )
-        self.training += datasets.faceless_scenes(sliding_window)
-        self.pets: list[Scene] = []
-        if pets:
-            self.data_credit.append(datasets.PETS_CREDIT)
-            share = PETS_HELD_OUT * bool(settings.validation)
-            used, self.pets = datasets.split_off(
-                datasets.pets(pets), share, settings.seed, lambda s: s.path.name
-            )
-            self.training += used
-        self.files, self.images = [scene.path for scene in self.training], ImageCache()
-        self.wider_test = datasets.wider(wider, "test")
-        self.cmu_mit = datasets.cmu_mit(sliding_window)
+    def __init__(self, folders: Folders, settings: Settings, mixed: Sequence[Path] = ()) -> None:
+        super().__init__(folders, settings)
+        self.mixed = mixed
+        self.record_entries = {"checker": checking.CHECKPOINT}
         # Crowded scenes are drawn more often, but not in proportion: their faces are alike.
         weights = np.sqrt([_usable(scene).sum() + 0.5 for scene in self.training])
         self.chances = weights.cumsum() / weights.sum()
 
     def network(self, pretrained: bool) -> nn.Module:
         return DetectorNetwork(pretrained)
+
+    def start_from(self, network: nn.Module, path: Path, images: Image) -> None:
+        take_weights(network, path, images, self.mixed)
 
     def sample(self, scene: Scene, rng: Generator) -> Sample:
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""
@@ -82,7 +70,7 @@ class DetectorRecipe(Recipe):
         for left, top, right, bottom in tiles:
             size = (right - left, bottom - top)
             drawn = rng.random() < CHANCES["drawing"]
-            source = _drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
+            source = drawn_page(rng) if drawn else (self.images.read(scene.path), scene)
             picture[top:bottom, left:right], boxes, counted = _tile(*source, size, rng)
             all_boxes.append(boxes + np.tile((left, top), 2))
             all_worth.append(counted * (DRAWN_SCORE if drawn else 1))
@@ -97,42 +85,24 @@ class DetectorRecipe(Recipe):
         return figures.with_boxes(picture, figures.FACE_SIDE, (boxes, figures.GREEN))
 
     def loss(self, network: nn.Module, batch: Sequence[Tensor]) -> Tensor:
-        """Quality focal loss (Li et al., 2020): a cell's score learns its own box's IoU."""
         images, target, face_weight, background = batch
         output = network(images).permute(0, 2, 3, 1)  # (B, cells, cells, 5)
         logits, on_face = output[..., 0], face_weight > 0
         predicted, wanted = output[on_face], target[on_face]
-        overlap, generalised = _overlaps(
+        overlap, generalised = overlaps(
             predicted[:, 1:3], predicted[:, 3:].clamp(max=4).exp() * cnn.BASE_CELLS, wanted
         )
         quality = torch.zeros_like(logits).masked_scatter(on_face, overlap.detach() * wanted[:, 4])
-        focal = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
-        focal = focal * (logits.sigmoid() - quality).square() * (face_weight + background)
+        focal = quality_focal_loss(logits, quality) * (face_weight + background)
         box_loss = ((1 - generalised) * face_weight[on_face]).sum()
         return (2 * focal.sum() + 2 * box_loss) / face_weight.sum().clamp(min=len(images))
 
-    def validate(self, network: Network) -> dict[str, float]:
-        detector = cnn.CnnDetector(network)
-        scores = {"validation_ap": scoring.ap(scoring.on_wider(detector, self.validation))}
-        if self.pets:
-            scores["validation_pets_percent"] = scoring.with_a_face_percent(detector, self.pets)
-        return scores
-
-    def test(self, network: Network) -> Evaluation:
-        detector = cnn.CnnDetector(network)
-        wider = scoring.on_wider(detector, self.wider_test)
-        cmu_mit = scoring.on_cmu_mit(detector, self.cmu_mit)
-        return figures.scene_cases(wider, cmu_mit, DEFAULT_THRESHOLD)
+    def detector(self, network: Network) -> Cascade:
+        return Cascade(cnn.CnnDetector(network), checking.load())
 
 
 def _usable(scene: Scene) -> Floats:
-    return scene.valid & (sides(scene.boxes)[:, 1] >= cnn.SMALLEST)
-
-
-def _drawn_page(rng: Generator) -> tuple[Image, Scene]:
-    image, boxes = drawings.page(rng)
-    every = np.ones(len(boxes), bool)
-    return image, Scene(Path(), boxes, every, every)
+    return scene.valid & (sides(scene.boxes)[:, 1] >= LEAST_AIMED_AT)
 
 
 def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image, Floats, Floats]:
@@ -146,8 +116,8 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
     if len(faces) and rng.random() < 0.75:
         face = faces[rng.integers(len(faces))]
         height = sides(face)[1]
-        largest = min(1.7 * height, 0.9 * max(size), cnn.LARGEST)
-        scale = augment.log_uniform(rng, min(max(15, height / 8), largest), largest) / height
+        largest = min(1.3 * height, 0.9 * max(size), cnn.LARGEST)
+        scale = augment.log_uniform(rng, min(max(7.5, height / 8), largest), largest) / height
         source, target = centres(face), rng.uniform(0.1, 0.9, 2) * size
         lit = height * scale
         if height * scale > 30 and rng.random() < CHANCES["selfie"]:  # The frame hugs the face.
@@ -158,7 +128,7 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
         scale = augment.log_uniform(rng, 200, 700) / sides(face)[1]
         source, target = rng.uniform(face[:2], face[2:]), np.divide(size, 2)
     else:
-        scale = augment.log_uniform(rng, 0.4, 1.8)
+        scale = augment.log_uniform(rng, 0.35, 1.4)
         source, target = rng.uniform(0.1, 0.9, 2) * size_of(image), np.divide(size, 2)
         if rng.random() < 0.55:  # Without these, whatever fills a frame would pass for a selfie.
             scale, target = augment.log_uniform(rng, 0.15, 1.2), rng.uniform(0.2, 0.8, 2) * size
@@ -171,7 +141,7 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
     if lit > 20 and (light := rng.random()) < CHANCES["backlight"] + CHANCES["shadow"]:
         darken = hard_faces.backlight if light < CHANCES["backlight"] else hard_faces.shadow
         view = darken(view, target, lit, rng)
-    elif scale < 1.2:  # An enlarged view is blurred enough.
+    elif scale < 1.2 and lit > 14:  # An enlarged view, or a tiny face, is blurred enough.
         view = augment.degrade(view, rng, most_shrink=1.5)
     if rng.random() < CHANCES["reprint"] and sides(scene.boxes).max(initial=0) * scale > 24:
         view = augment.reprint(view, rng)
@@ -189,7 +159,7 @@ def _tile(image: Image, scene: Scene, size: Size, rng: Generator) -> tuple[Image
     shown = np.clip(boxes, np.tile(window[:2], 2), np.tile(window[2:], 2))
     share, heights = areas(shown) / np.maximum(areas(boxes), 1e-6), sides(boxes)[:, 1]
     counted = scene.valid & (share > 0.4) & (heights >= cnn.SMALLEST)
-    counted &= (heights <= 1.15 * cnn.LARGEST) & (sides(scene.boxes)[:, 1] >= 8)
+    counted &= (heights <= 1.15 * cnn.LARGEST) & (sides(scene.boxes)[:, 1] >= 9)
     kept = (share > 0.15) & (heights < 1.6 * cnn.LARGEST)
     return tile, shown[kept], counted[kept]
 
@@ -218,14 +188,3 @@ def cell_targets(boxes: Floats, worth: Floats) -> tuple[Floats, Floats, Floats]:
             target[rows, columns, 2:] = (*(side / cnn.STRIDE), wanted)
             face_weight[near] = min(1, np.sqrt(3 / len(rows)))
     return target, face_weight, background
-
-
-def _overlaps(offset: Tensor, side: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-    """IoU and generalised IoU (Rezatofighi et al., 2019) of matching rows."""
-    true_offset, true_side = target[:, :2], target[:, 2:4]
-    lows = torch.stack([offset - side / 2, true_offset - true_side / 2])
-    highs = torch.stack([offset + side / 2, true_offset + true_side / 2])
-    shared = (highs.amin(0) - lows.amax(0)).clamp(min=0).prod(-1)
-    union = side.prod(-1) + true_side.prod(-1) - shared
-    hull = (highs.amax(0) - lows.amin(0)).prod(-1)
-    return shared / union, shared / union - 1 + union / hull

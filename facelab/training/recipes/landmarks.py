@@ -40,7 +40,7 @@ CHANCES = {
 }  # fmt: skip
 # These need to know where the 68 points' features are.
 FACE_CHANCES = {
-    "shut_eyed_face": 0.025, "blink": 0.08, "dark_glasses": 0.04, "mask": 0.04, "turn": 0.4,
+    "shut_eyed_face": 0.04, "blink": 0.1, "dark_glasses": 0.04, "mask": 0.04, "turn": 0.4,
     "fingers": 0.1,
 }  # fmt: skip
 ASSUMED_VISIBLE = 0.95  # Only AFLW's labellers marked covered points.
@@ -200,9 +200,7 @@ class LandmarkRecipe(HeatMapRecipe):
         return replace(evaluation, scores=evaluation.scores | more)
 
     def _add_aflw(self, root: Path, settings: Settings) -> None:
-        faces, self.aflw_validation = datasets.split_off(
-            aflw.faces(root, "train"), 2 * settings.validation, settings.seed, lambda f: f.group
-        )
+        faces, self.aflw_validation = aflw.split(root, settings.validation, settings.seed)
         complete = partial(model_labels.completed, teacher=load(model_path("accurate")))
         added = prepared(
             "Cutting out AFLW's faces", lambda f: self.data.cut_out(complete(f)), faces
