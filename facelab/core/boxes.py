@@ -48,13 +48,15 @@ def iou(first: Floats, second: Floats) -> Floats:
 
 def suppress(boxes: Floats, scores: Floats, nested: bool = False) -> tuple[Floats, Floats]:
     """Non-maximum suppression; each survivor is averaged with the boxes that agree with it."""
-    kept_boxes, kept_scores = [], []
-    for best, agreeing in survivors(boxes, scores, nested):
-        voters = agreeing[(scores[agreeing] >= VOTING_SCORE) | (agreeing == best)]
-        weights = scores[voters] ** 2
-        kept_boxes.append(weights @ boxes[voters] / weights.sum())
-        kept_scores.append(scores[best])
-    return np.reshape(kept_boxes, (-1, 4)), np.array(kept_scores)
+    groups = list(survivors(boxes, scores, nested))
+    if not groups:
+        return np.empty((0, 4)), np.empty(0)
+    best, counts = np.array([(first, len(agreeing)) for first, agreeing in groups]).T
+    voters, starts = np.concatenate([agreeing for _, agreeing in groups]), counts.cumsum() - counts
+    votes = (scores[voters] >= VOTING_SCORE) | (voters == best.repeat(counts))
+    weights = (votes * scores[voters] ** 2)[:, None]
+    sums = np.add.reduceat(weights * boxes[voters], starts)
+    return sums / np.add.reduceat(weights, starts), scores[best]
 
 
 def survivors(boxes: Floats, scores: Floats, nested: bool = False) -> Iterator[tuple[int, Indices]]:
@@ -67,15 +69,18 @@ def survivors(boxes: Floats, scores: Floats, nested: bool = False) -> Iterator[t
     boxes, scores = boxes[order], scores[order]
     x, width = centres(boxes)[:, 0], sides(boxes)[:, 0]
     starts, ends = np.searchsorted(x, [x - width, x + width])
+    # A crowd has thousands of turns of this loop, and `iou` would triple their time.
+    (lefts, tops, rights, bottoms), area = boxes.T.copy(), areas(boxes)
     free = np.ones(len(boxes), bool)
-    for best in np.argsort(-scores, kind="stable"):
+    for best in np.argsort(-scores, kind="stable").tolist():
         if not free[best]:
             continue
-        rivals = starts[best] + np.flatnonzero(free[starts[best] : ends[best]])
-        overlap = iou(boxes[best, None], boxes[rivals])[0]
-        yield order[best], order[rivals[overlap > 0.5]]
-        beaten = overlap >= SAME_FACE_IOU
+        near = slice(starts[best], ends[best])
+        across = np.minimum(rights[near], rights[best]) - np.maximum(lefts[near], lefts[best])
+        down = np.minimum(bottoms[near], bottoms[best]) - np.maximum(tops[near], tops[best])
+        shared = np.maximum(across, 0) * down * free[near]  # Below 0 where one is above the other.
+        overlap = shared / (area[near] + area[best] - shared)
+        yield order[best], order[near][overlap > 0.5]
+        free[near] &= overlap < SAME_FACE_IOU
         if nested:
-            smaller = np.minimum(areas(boxes[rivals]), areas(boxes[best]))
-            beaten |= intersections(boxes[best, None], boxes[rivals])[0] > 0.5 * smaller
-        free[rivals[beaten]] = False
+            free[near] &= shared <= 0.5 * np.minimum(area[near], area[best])

@@ -17,13 +17,13 @@ from facelab.models.detection.cnn import CnnDetector
 
 # The first search shrinks the photo this much more than a lone network would, unless it is small.
 PROPOSING_SCALE, CHEAP_PIXELS = 0.5, 320 * 240
-LEAST_PROPOSAL = 0.1  # A weaker one keeps its score.
+LEAST_PROPOSAL, SURE_PROPOSAL = 0.1, 0.82  # Beyond these, a check would change little.
 # The part with proposals this small and likely is searched again. Sizes are in the first level.
-SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.2, 32
-MOST_CLOSER = 3.2  # Its pixels, over the first level's.
+SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.13, 32
 # The checks get what is left of this much work, which one pyramid from the full size would take.
 MOST_WORK = 1.1
-CHECK_PIXELS, LEAST_CHECKS = 5000, 6  # A check takes as long as a search of so many.
+CHECK_PIXELS, LEAST_CHECKS = 6000, 6  # A check takes as long as a search of so many.
+SPECK_HEIGHT = 5.5  # No face that small is wanted, and a crowd has hundreds.
 LEAST_GAIN = 1.2  # A closer look must enlarge by this much.
 CHECKER_WEIGHT = 0.5
 CHECKER_BIAS = 0.3  # In logits. It has trained on a larger share of faces than it meets.
@@ -68,23 +68,23 @@ class Cascade:
         part = bounding(boxes[small].reshape(-1, 2)) + margin * np.array([-1, -1, 1, 1])
         left, top, right, bottom = np.clip(part, 0, np.tile(size_of(image), 2)).astype(int)
         view = image[top:bottom, left:right]
-        affordable = np.sqrt(MOST_CLOSER * level.size / view.size)
-        scale = min(1, 1 / PROPOSING_SCALE / shrink, affordable)
+        scale = min(1, 1 / PROPOSING_SCALE / shrink)
         if scale * shrink < LEAST_GAIN:
             return np.empty((0, 5)), 0
         closer = resize(view, scaled_size(size_of(view), scale))
         rows = self.proposer.candidates([closer], size_of(view), LEAST_PROPOSAL)
         rows[:, :4] += (left, top, left, top)
-        whole = sides(rows[:, :4])[:, 1] < margin  # The part's edge may cut a larger face.
-        return rows[whole], _pixels(closer)
+        heights = sides(rows[:, :4])[:, 1]  # The part's edge may cut a larger face.
+        return rows[(heights > SPECK_HEIGHT * shrink) & (heights < margin)], _pixels(closer)
 
     def _checked(self, copies: list[Image], boxes: Floats, scores: Floats, most: int) -> Floats:
         """Rows of a box and a score, in which both networks have a say.
 
         Where there are too many proposals, the large and doubtful ones come first.
         """
+        doubtful = (scores >= LEAST_PROPOSAL) & (scores < SURE_PROPOSAL)
         chosen = np.argsort(-scores * (1 - scores) * np.sqrt(areas(boxes)), kind="stable")
-        chosen = chosen[scores[chosen] >= LEAST_PROPOSAL][:most]
+        chosen = chosen[doubtful[chosen]][:most]
         own_boxes, own_logits = checking.second_look(self.checker, copies, boxes[chosen])
         own_logits -= CHECKER_BIAS + cnn.filling_doubt(own_boxes, size_of(copies[0]))
         logits, rows = search.logit(scores[chosen]), np.column_stack([boxes, scores])

@@ -59,7 +59,7 @@ def best_of(
     """Faces from rows of a box and a score. A higher threshold only drops some of them."""
     candidates = np.concatenate([np.empty((0, 5)), *found])
     boxes = np.clip(candidates[:, :4], 0, np.tile(size, 2))
-    inside = (sides(boxes) >= 2).all(axis=1)
-    boxes, scores = suppress(boxes[inside], candidates[inside, 4], nested)
+    counted = (sides(boxes) >= 2).all(axis=1) & (candidates[:, 4] >= min(threshold, VOTING_SCORE))
+    boxes, scores = suppress(boxes[counted], candidates[counted, 4], nested)
     wanted = (scores >= threshold) & (sides(boxes)[:, 1] >= HEIGHT_SLACK * (min_face or 0))
     return boxes[wanted], scores[wanted]

@@ -12,7 +12,7 @@ from facelab.core.face import Face
 from facelab.core.geometry import crop, similarity
 from facelab.models.detection.search import DEFAULT_THRESHOLD
 
-SURE = 0.84  # An upright search scores few turned faces this high.
+SURE = 0.78  # An upright search scores few turned faces this high.
 PROBED, PROBE_SIDE, PROBE_FACE = 3, 96, 48  # How many faces, their crop's side and their height.
 # A turned search has three more chances to be wrong, so one of its faces must reach this.
 LEAST_TURNED = 0.7
