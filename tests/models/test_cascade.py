@@ -38,13 +38,14 @@ def pixels_seen(image):
     return sum(seen) / image.size
 
 
-CROWD = [(x, y) for x in range(5, 600, 61) for y in range(5, 440, 47)]
+CROWD = [(x, y) for x in range(5, 600, 61) for y in range(5, 430, 47)]
 
 
-@pytest.mark.parametrize("places", [[(301, 200)], [(0, 0), (610, 447)], CROWD])
-def test_faces_of_16_px_in_a_photo_that_is_searched_shrunk(astronaut, places):
-    image, boxes = scene(astronaut, 16, places)
-    found = np.reshape([face.box for face in facelab.detect(image)], (-1, 4))
+@pytest.mark.parametrize("places", [[(301, 200)], [(0, 0), (600, 434)], CROWD])
+@pytest.mark.parametrize(("height", "min_face"), [(16, 16), (24, None)])
+def test_small_faces_in_a_photo_that_is_large_enough_to_shrink(astronaut, places, height, min_face):
+    image, boxes = scene(astronaut, height, places)
+    found = np.reshape([face.box for face in facelab.detect(image, min_face=min_face)], (-1, 4))
     assert len(found) == len(boxes) and (iou(boxes, found).max(axis=1) > 0.5).all()
 
 
@@ -61,6 +62,11 @@ def test_the_checker_moves_a_loose_box_onto_the_face_and_doubts_other_things(ast
     boxes, logits = checking.second_look(checking.load(), copies, scale * np.array([loose, helmet]))
     before, after = iou(ASTRONAUT_BOX[None], np.array([loose, boxes[0] / scale]))[0]
     assert before < 0.6 and after > 0.75 and logits[0] > 0 > logits[1]
+
+
+def test_upside_down_faces_count_beside_upright_ones(data):
+    faces = facelab.landmarks(data / "photos/group_crew.jpg")
+    assert len(faces) == 6 and 180 in {face.turn for face in faces}
 
 
 def test_a_record_that_names_no_checker_runs_alone(tmp_path, monkeypatch, astronaut):

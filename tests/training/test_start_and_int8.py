@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 
 import facelab
@@ -13,6 +14,7 @@ from facelab.training.data import hard_faces
 from facelab.training.export import within_int8_tolerance
 from facelab.training.loop import as_network
 from facelab.training.networks.backbones import BACKBONES
+from facelab.training.networks.detection import DetectorNetwork
 from facelab.training.networks.landmarks import LandmarkNetwork
 from facelab.training.networks.warm_start import take_weights
 
@@ -53,3 +55,18 @@ def test_a_turn_moves_labels_with_their_pixels(seed):
     warped, moved = hard_faces.turn(ramp, points, np.random.default_rng(seed))
     sources = cv2.remap(warped, moved[None], None, cv2.INTER_LINEAR)[0]
     assert np.abs(sources - points).max() < 0.1 < np.abs(moved - points).max()
+
+
+def test_a_mixed_start_has_the_mean_weights(tmp_path, astronaut):
+    shipped, images = checkpoint.locate("detector-cnn.onnx"), astronaut[None, :256, 128:384].copy()
+    model = onnx.load(shipped)
+    [bias] = (entry for entry in model.graph.initializer if entry.name == "head.bias")
+    bias.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(bias) + 3, bias.name))
+    onnx.save(model, shifted := tmp_path / "shifted.onnx")
+    answers = []
+    for others in ([], [shipped, shifted]):
+        take_weights(network := DetectorNetwork(False), shipped, images, others)
+        answers.append(as_network(network)(images))
+    assert answers[1] - answers[0] == pytest.approx(1, abs=0.01)
+    with pytest.raises(facelab.CheckpointError, match="another network"):
+        take_weights(network, shipped, images, [checkpoint.locate("landmarks-accurate.onnx")])

@@ -19,7 +19,7 @@ from facelab.models.detection.cnn import CnnDetector
 PROPOSING_SCALE, CHEAP_PIXELS = 0.5, 320 * 240
 LEAST_PROPOSAL, SURE_PROPOSAL = 0.1, 0.82  # Beyond these, a check would change little.
 # The part with proposals this small and likely is searched again. Sizes are in the first level.
-SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.13, 32
+SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.06, 32
 # The checks get what is left of this much work, which one pyramid from the full size would take.
 MOST_WORK = 1.1
 CHECK_PIXELS, LEAST_CHECKS = 6000, 6  # A check takes as long as a search of so many.
@@ -27,6 +27,11 @@ SPECK_HEIGHT = 5.5  # No face that small is wanted, and a crowd has hundreds.
 LEAST_GAIN = 1.2  # A closer look must enlarge by this much.
 CHECKER_WEIGHT = 0.5
 CHECKER_BIAS = 0.3  # In logits. It has trained on a larger share of faces than it meets.
+# A large proposal is seen in detail if its logit stays near 0, or a likely one is rejected.
+UNDECIDED, TURNED_PROPOSAL, DETAILED_SIDE, MOST_DETAILED = 0.8, 0.3, 40, 4
+DETAILED_CHECKER_WEIGHT = 0.4
+# A face that is clear at another turn just counts, so that a search at that turn beats it.
+CLEARLY_TURNED, TURNED_LOGIT = 0.7, 0.2
 USUAL_MIN_FACE = 16  # Much smaller boxes are mostly wrong.
 
 
@@ -42,7 +47,7 @@ class Cascade:
         size, levels = size_of(image), _levels(image, min_face)
         if not levels:
             return search.best_of([], size, threshold, min_face)
-        found = self.proposer.candidates(levels, size, min(threshold, LEAST_PROPOSAL))
+        found = self.proposer.candidates(levels, size, min(threshold, SMALL_SCORE))
         proposed = search.best_of([found], size, 0, None)
         closer, searched = self._closer_look(image, levels[0], *proposed)
         if len(closer):
@@ -86,11 +91,26 @@ class Cascade:
         chosen = np.argsort(-scores * (1 - scores) * np.sqrt(areas(boxes)), kind="stable")
         chosen = chosen[doubtful[chosen]][:most]
         own_boxes, own_logits = checking.second_look(self.checker, copies, boxes[chosen])
-        own_logits -= CHECKER_BIAS + cnn.filling_doubt(own_boxes, size_of(copies[0]))
-        logits, rows = search.logit(scores[chosen]), np.column_stack([boxes, scores])
+        own_logits -= cnn.filling_doubt(own_boxes, size_of(copies[0]))
+        logits = search.logit(scores[chosen])
+        logits += CHECKER_WEIGHT * (own_logits - CHECKER_BIAS - logits)
+        large = np.sqrt(areas(boxes[chosen])) >= DETAILED_SIDE
+        rejected = (scores[chosen] >= TURNED_PROPOSAL) & (logits < 0)
+        for n in np.flatnonzero(large & ((np.abs(logits) < UNDECIDED) | rejected))[:MOST_DETAILED]:
+            logits[n] = self._in_detail(copies, boxes[chosen[n]], own_logits[n])
+        rows = np.column_stack([boxes, scores])
         rows[chosen, :4] += CHECKER_WEIGHT * (own_boxes - boxes[chosen])
-        rows[chosen, 4] = search.probability(logits + CHECKER_WEIGHT * (own_logits - logits))
+        rows[chosen, 4] = search.probability(logits)
         return rows
+
+    def _in_detail(self, copies: list[Image], box: Floats, checked: float) -> float:
+        """A large proposal's last logit. Detail tells dark faces from pets."""
+        detailed = checking.detailed_logit(self.proposer.network, copies, box)
+        logit = detailed + DETAILED_CHECKER_WEIGHT * (checked - detailed)
+        turned = logit < 0 < detailed and (
+            checking.turned_logit(self.checker, copies, box) > CLEARLY_TURNED
+        )
+        return TURNED_LOGIT if turned else logit
 
 
 def proposals(proposer: CnnDetector, image: Image, threshold: float) -> tuple[Floats, Floats]:
@@ -112,7 +132,8 @@ def _checker_name(path: Path, _modified: int) -> str | None:
 
 def _levels(image: Image, min_face: float | None) -> list[Image]:
     full, cheap = cnn.first_scale(image, min_face), np.sqrt(CHEAP_PIXELS / _pixels(image))
-    return list(cnn.pyramid(image, min(full, max(PROPOSING_SCALE * full, cheap))))
+    asked = USUAL_MIN_FACE / min_face if min_face else 0  # A lone face needs this much.
+    return list(cnn.pyramid(image, min(full, max(PROPOSING_SCALE * full, cheap, asked))))
 
 
 def _pixels(image: Image) -> int:

@@ -14,6 +14,8 @@ CHECKPOINT = "detector-checker"
 CROP_SIDE, FACE_SIDE = 64, 32  # The second is the root of the proposal's area.
 MIDDLE = ((CROP_SIDE - 1) / 2,) * 2
 BATCH = 16
+DETAIL_ZOOM = 2  # For the proposer, whose cells near the middle of the crop then answer.
+MIDDLE_CELLS = slice(6, 10)
 
 
 def load(name: str = CHECKPOINT) -> Network:
@@ -35,8 +37,20 @@ def second_look(checker: Network, copies: Sequence[Image], boxes: Floats) -> tup
     return around(centres(boxes) + size * shifts, size * np.exp(log_sides)), logits[:, 0]
 
 
-def _crop(copies: Sequence[Image], box: Floats) -> Image:
+def detailed_logit(proposer: Network, copies: Sequence[Image], box: Floats) -> float:
+    """The proposer's logit for a large face, with more detail than the checker has seen."""
+    [maps] = proposer(_crop(copies, box, DETAIL_ZOOM)[None])
+    return float(maps[0, MIDDLE_CELLS, MIDDLE_CELLS].max())
+
+
+def turned_logit(checker: Network, copies: Sequence[Image], box: Floats) -> float:
+    """The checker's best logit at the other quarter turns. It knows only upright faces."""
+    upright = _crop(copies, box)
+    return float(checker(np.stack([np.rot90(upright, turn) for turn in (1, 2, 3)]))[:, 0].max())
+
+
+def _crop(copies: Sequence[Image], box: Floats, zoom: int = 1) -> Image:
     """From the smallest copy that has enough detail, so that a large face costs no more."""
-    photo, matrix = copies[0], frame(box)
+    photo, matrix = copies[0], resizing((1, 1), (zoom, zoom)) @ frame(box)
     source = next((c for c in copies[::-1] if len(c) >= matrix[0, 0] * len(photo)), photo)
-    return crop(source, matrix @ resizing(size_of(source), size_of(photo)), (CROP_SIDE, CROP_SIDE))
+    return crop(source, matrix @ resizing(size_of(source), size_of(photo)), (zoom * CROP_SIDE,) * 2)
