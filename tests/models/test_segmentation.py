@@ -10,7 +10,7 @@ import facelab
 def head_ious(data):
     totals = {"person": np.zeros(2), "hair": np.zeros(2)}
     for photo in sorted(data.glob("celebamask/test/*.webp")):
-        face = facelab.detect(photo, threshold=0.3)[0]  # One of these faces scores under 0.5.
+        face = facelab.detect(photo)[0]
         ids = np.array(PIL.Image.open(photo.with_suffix(".png")))
         found = facelab.segment(photo, face)
         for name, wanted in (("person", ids > 0), ("hair", ids == 13)):

@@ -70,15 +70,15 @@ def test_each_recipe_learns_and_exports(
 
 
 def test_the_checker_learns_and_replaces_the_shipped_one(
-    train, tmp_path, monkeypatch, tiny_scenes, tiny_aflw, hopper
+    train, tmp_path, monkeypatch, tiny_scenes, tiny_aflw, astronaut
 ):
-    options = ["--aflw", tiny_aflw, "--epochs", "4", "--validations", "4", "--batch-size", "16"]
+    options = ["--aflw", tiny_aflw, "--epochs", "20", "--validations", "3", "--batch-size", "16"]
     train("checker", *tiny_scenes, "--out", tmp_path, *QUICK, *options)
     record = checkpoint.read_record(tmp_path / "detector-checker.onnx")
     assert record["curves"][-1]["loss"] < 0.9 * record["curves"][0]["loss"]
-    shipped = facelab.detect(hopper, threshold=0.02)[0]
+    shipped = [face.score for face in facelab.detect(astronaut, threshold=0.02)]
     monkeypatch.setenv("FACELAB_CHECKPOINTS", str(tmp_path))
-    assert facelab.detect(hopper, threshold=0.02)[0].score != shipped.score
+    assert [face.score for face in facelab.detect(astronaut, threshold=0.02)] != shipped
 
 
 def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(

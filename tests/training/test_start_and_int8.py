@@ -22,7 +22,7 @@ from facelab.training.networks.warm_start import take_weights
 @pytest.mark.parametrize(("model", "tolerance"), [("fast", 0.01), ("accurate", 0.3)])
 def test_a_started_network_answers_as_its_checkpoint(hopper, astronaut, model, tolerance):
     shipped = load(model_path(model))
-    network = LandmarkNetwork(68, 160, False, BACKBONES[model], visibility=model == "fast")
+    network = LandmarkNetwork(68, 160, False, BACKBONES[model], visibility=True)
     frames = [
         shipped.framing.around_points(facelab.landmarks(p)[0].points) for p in (hopper, astronaut)
     ]

@@ -22,7 +22,7 @@ LEAST_PROPOSAL, SURE_PROPOSAL = 0.1, 0.82  # Beyond these, a check would change 
 SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.06, 32
 # The checks get what is left of this much work, which one pyramid from the full size would take.
 MOST_WORK = 1.1
-CHECK_PIXELS, LEAST_CHECKS = 6000, 6  # A check takes as long as a search of so many.
+CHECK_PIXELS, LEAST_CHECKS = 6000, 12  # A check takes as long as a search of so many.
 SPECK_HEIGHT = 5.5  # No face that small is wanted, and a crowd has hundreds.
 LEAST_GAIN = 1.2  # A closer look must enlarge by this much.
 CHECKER_WEIGHT = 0.5
@@ -85,10 +85,10 @@ class Cascade:
     def _checked(self, copies: list[Image], boxes: Floats, scores: Floats, most: int) -> Floats:
         """Rows of a box and a score, in which both networks have a say.
 
-        Where there are too many proposals, the large and doubtful ones come first.
+        Where there are too many proposals, the most doubtful come first, and then the large.
         """
         doubtful = (scores >= LEAST_PROPOSAL) & (scores < SURE_PROPOSAL)
-        chosen = np.argsort(-scores * (1 - scores) * np.sqrt(areas(boxes)), kind="stable")
+        chosen = np.argsort(-((scores * (1 - scores)) ** 3) * np.sqrt(areas(boxes)), kind="stable")
         chosen = chosen[doubtful[chosen]][:most]
         own_boxes, own_logits = checking.second_look(self.checker, copies, boxes[chosen])
         own_logits -= cnn.filling_doubt(own_boxes, size_of(copies[0]))

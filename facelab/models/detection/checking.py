@@ -16,6 +16,7 @@ MIDDLE = ((CROP_SIDE - 1) / 2,) * 2
 BATCH = 16
 DETAIL_ZOOM = 2  # For the proposer, whose cells near the middle of the crop then answer.
 MIDDLE_CELLS = slice(6, 10)
+LEAST_SIZE, NO_FACE = 0.7, -3.0  # A share of the proposal's side, and a logit.
 
 
 def load(name: str = CHECKPOINT) -> Network:
@@ -40,7 +41,10 @@ def second_look(checker: Network, copies: Sequence[Image], boxes: Floats) -> tup
 def detailed_logit(proposer: Network, copies: Sequence[Image], box: Floats) -> float:
     """The proposer's logit for a large face, with more detail than the checker has seen."""
     [maps] = proposer(_crop(copies, box, DETAIL_ZOOM)[None])
-    return float(maps[0, MIDDLE_CELLS, MIDDLE_CELLS].max())
+    cells = maps[:, MIDDLE_CELLS, MIDDLE_CELLS].reshape(5, -1)
+    # A much smaller face in the middle says nothing for this box.
+    fits = np.exp(cells[3:].mean(axis=0)) >= LEAST_SIZE * DETAIL_ZOOM
+    return float(cells[0, fits].max(initial=NO_FACE))
 
 
 def turned_logit(checker: Network, copies: Sequence[Image], box: Floats) -> float:

@@ -12,7 +12,7 @@ PARTS = (
     *("hair", "hat", "jewellery", "neck", "clothes"),
 )
 STRIDE = 2
-HEAD_SIDE, HEAD_FACE_SIDE = 256, 108
+HEAD_SIDE, HEAD_FACE_SIDE = 256, 113
 BODY_PIXELS = 256 * 256
 BODY_REACH = np.array([[-4.0, -2.5], [4.0, 9.0]])  # From the face's centre, in face sizes.
 POSITION_REACH = 3.0  # The position channels level off at about this many face sizes.
