@@ -12,6 +12,7 @@ import torch
 
 import facelab
 from facelab.models import checkpoint
+from facelab.models.detection import load_detector
 from facelab.training.data import labelled_faces
 
 QUICK = ["--no-pretrained", "--device", "cpu", "--batch-size", "4"]
@@ -76,9 +77,11 @@ def test_the_checker_learns_and_replaces_the_shipped_one(
     train("checker", *tiny_scenes, "--out", tmp_path, *QUICK, *options)
     record = checkpoint.read_record(tmp_path / "detector-checker.onnx")
     assert record["curves"][-1]["loss"] < 0.9 * record["curves"][0]["loss"]
-    shipped = [face.score for face in facelab.detect(astronaut, threshold=0.02)]
+    crops = astronaut[None, 56:184:2, 160:288:2].copy()
+    shipped = load_detector("cnn").checker(crops)
     monkeypatch.setenv("FACELAB_CHECKPOINTS", str(tmp_path))
-    assert [face.score for face in facelab.detect(astronaut, threshold=0.02)] != shipped
+    own = load_detector("cnn").checker(crops)
+    assert own.shape == (1, 5) and not np.allclose(own, shipped, atol=0.01)
 
 
 def test_accurate_carries_on_with_model_labelled_faces_and_exports_in_8_bits(
