@@ -63,7 +63,7 @@ def compare_times(peers: Peers, data: Path) -> None:
             "MediaPipe one face",
         ),
         "landmarks, default settings": (facelab.landmarks, "dlib points"),
-        "detect, faces from 16 px": (facelab.detect, "dlib from 40 px"),
+        "detect, default settings": (facelab.detect, "dlib from 40 px"),
     }
     for model in ("hog-svm", "hog-mlp"):
         for height in (80, 40):
