@@ -33,16 +33,11 @@ def bounding(points: Floats) -> Floats:
     return around((low + high) / 2, np.maximum(high - low, 1))
 
 
-def intersections(first: Floats, second: Floats) -> Floats:
-    """The area that each pair shares, `(N, M)`."""
-    low = np.maximum(first[:, None, :2], second[None, :, :2])
-    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
-    return np.maximum(high - low, 0).prod(axis=-1)
-
-
 def iou(first: Floats, second: Floats) -> Floats:
     """Intersection over union of each pair, `(N, M)`."""
-    shared = intersections(first, second)
+    low = np.maximum(first[:, None, :2], second[None, :, :2])
+    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
+    shared = np.maximum(high - low, 0).prod(axis=-1)
     return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
 
 
@@ -69,7 +64,7 @@ def survivors(boxes: Floats, scores: Floats, nested: bool = False) -> Iterator[t
     boxes, scores = boxes[order], scores[order]
     x, width = centres(boxes)[:, 0], sides(boxes)[:, 0]
     starts, ends = np.searchsorted(x, [x - width, x + width])
-    # A crowd has thousands of turns of this loop, and `iou` would triple their time.
+    # A crowd has thousands of turns of this loop, and columns are quicker than `iou`'s rows.
     (lefts, tops, rights, bottoms), area = boxes.T.copy(), areas(boxes)
     free = np.ones(len(boxes), bool)
     for best in np.argsort(-scores, kind="stable").tolist():

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 MOST_THREADS = 8
+SMALL_WEIGHTS = "facelab.weights_within_64"  # A key in the metadata of a quantised ONNX file.
 GPU_PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "Dml", "CoreML")]
 
 # Takes a batch of images, uint8 (B, H, W, 3).
@@ -123,8 +124,9 @@ def _open_session(model: bytes) -> "InferenceSession":
     # A spinning pool would take the cores from the other network and from OpenCV.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
-    if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions}:
-        # On x86 without their VNNI, the quickest 8-bit sums overflow. This picks exact ones.
+    if not {"AVX512_CLX", "AVX512_ICL"} & {*extensions} and SMALL_WEIGHTS.encode() not in model:
+        # On x86 without their VNNI, the quickest sums overflow with full 8-bit weights. This picks
+        # exact ones. It must be set before the session can tell its metadata.
         options.add_session_config_entry("session.x64quantprecision", "1")
     providers = _providers(onnxruntime.get_available_providers())
     return onnxruntime.InferenceSession(model, options, providers=providers)

@@ -41,7 +41,7 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--muon", action=argparse.BooleanOptionalAction, help="Muon for hidden layers, else AdamW")
     add("--decay", action=argparse.BooleanOptionalAction, help="warm up, then lower the rate to 0")
     add("--bfloat16", action="store_true", help="mixed precision: faster where hardware has it")
-    add("--int8", action="store_true", help="export with 8-bit arithmetic: about twice as fast")
+    add("--int8", action="store_true", help="export with 8-bit arithmetic, which is faster")
     add("--seed", type=natural, help="seeds the weights, the split and the augmentation")
     add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
     # torchrun takes a plain --start for its own --start-method, even after the script's name.

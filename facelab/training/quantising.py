@@ -9,6 +9,7 @@ import onnx
 from onnxruntime import quantization
 
 from facelab.core.arrays import Image
+from facelab.models.checkpoint import SMALL_WEIGHTS
 
 BATCH = 4  # A range is the mean of the batches' extremes. Of 1, 2, 4 and 8, this errs least.
 
@@ -23,7 +24,11 @@ class _Pictures(quantization.CalibrationDataReader):
 
 
 def quantise(model: onnx.ModelProto, pictures: Sequence[Image], path: Path) -> None:
-    """Write `model` to `path`, with ranges that are measured on `pictures`."""
+    """Write `model` to `path`, with ranges that are measured on `pictures`.
+
+    Weights stay within ±64. AVX2's quickest kernel adds two products in 16 bits, and they then fit.
+    """
+    onnx.helper.set_model_props(model, {SMALL_WEIGHTS: "true"})
     nodes = list(model.graph.node)
     convolutions = [place for place, node in enumerate(nodes) if node.op_type == "Conv"]
     heads = [place for place in convolutions if nodes[place].input[1].startswith("head")]
@@ -35,6 +40,7 @@ def quantise(model: onnx.ModelProto, pictures: Sequence[Image], path: Path) -> N
             path,
             _Pictures(pictures),
             per_channel=True,
+            reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
             nodes_to_quantize=[node.name for node in body],

@@ -3,10 +3,12 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
 import pytest
+from skimage.data import coffee
 
 import facelab
 from facelab.core.boxes import iou
@@ -41,17 +43,33 @@ def pixels_seen(image):
 CROWD = [(x, y) for x in range(5, 600, 61) for y in range(5, 430, 47)]
 
 
-@pytest.mark.parametrize("places", [[(301, 200)], [(0, 0), (600, 434)], CROWD])
-@pytest.mark.parametrize(("height", "min_face"), [(18, 16), (24, None)])
-def test_small_faces_in_a_photo_that_is_large_enough_to_shrink(astronaut, places, height, min_face):
+@pytest.mark.parametrize(
+    ("height", "places"),
+    [
+        *product((16, 20, 24), ([(301, 200)], [(0, 0), (600, 434)])),
+        *product((19, 24), [CROWD]),
+    ],
+)
+def test_small_faces_in_a_photo_that_is_large_enough_to_shrink(astronaut, places, height):
     image, boxes = scene(astronaut, height, places)
-    found = np.reshape([face.box for face in facelab.detect(image, min_face=min_face)], (-1, 4))
+    found = np.reshape([face.box for face in facelab.detect(image)], (-1, 4))
     assert len(found) == len(boxes) and (iou(boxes, found).max(axis=1) > 0.5).all()
 
 
-def test_a_portrait_is_cheap_and_a_crowd_is_searched_once_in_full(astronaut):
+def test_a_lone_small_face_in_clutter(astronaut):
+    for x, y in np.random.default_rng(0).integers(430, size=(8, 2)):
+        image, [box] = scene(astronaut, 19, [(x, y)])
+        clutter, head = cv2.resize(coffee(), (640, 480)), np.s_[y : y + 36, x : x + 31]
+        clutter[head] = image[head]
+        [face] = facelab.detect(clutter)
+        assert iou(box[None], np.array([face.box])) > 0.5
+
+
+def test_a_portrait_is_cheap_and_a_crowd_costs_about_one_search_in_full(astronaut):
     assert pixels_seen(scene(astronaut, 200, [(150, 50)])[0]) < 0.4
-    assert pixels_seen(scene(astronaut, 16, CROWD)[0]) < 1.5
+    assert (
+        pixels_seen(scene(astronaut, 16, CROWD)[0]) < 1.2
+    )  # With its coarser levels, that is 1.08.
 
 
 @pytest.mark.parametrize("scale", [0.25, 1, 6])

@@ -70,3 +70,16 @@ def test_a_mixed_start_has_the_mean_weights(tmp_path, astronaut):
     assert answers[1] - answers[0] == pytest.approx(1, abs=0.01)
     with pytest.raises(facelab.CheckpointError, match="another network"):
         take_weights(network, shipped, images, [checkpoint.locate("landmarks-accurate.onnx")])
+
+
+@pytest.mark.parametrize("name", ["detector-cnn", "detector-checker"])
+def test_quick_8_bit_sums_agree_with_exact_ones(tmp_path, astronaut, name):
+    path, images = checkpoint.locate(f"{name}.onnx"), astronaut[None, 48:176:2, 160:288:2].copy()
+    model = onnx.load(path)
+    weights = [onnx.numpy_helper.to_array(entry) for entry in model.graph.initializer]
+    assert max(np.abs(own).max() for own in weights if own.dtype == np.int8) == 64
+    assert checkpoint.SMALL_WEIGHTS in {entry.key for entry in model.metadata_props}
+    del model.metadata_props[:]
+    onnx.save(model, unmarked := tmp_path / "unmarked.onnx")
+    exact = checkpoint.open_network(unmarked)(images)
+    assert checkpoint.open_network(path)(images) == pytest.approx(exact, abs=0.05)

@@ -85,14 +85,23 @@ def detect(
     min_face, turned = MIN_FACE.check(min_face), TURNED.check(turned)
     least, pixels = min(threshold, DEFAULT_THRESHOLD), read_image(image)
 
-    def search(view: Image, smallest: float | None = None) -> list[Face]:
-        return list(map(Face, *detector.find_faces(view, least, smallest)))
+    def search(using: Detector, view: Image, smallest: float | None = None) -> list[Face]:
+        return list(map(Face, *using.find_faces(view, least, smallest)))
 
-    faces = search(pixels, min_face)
+    faces = search(detector, pixels, min_face)
+    probing, turning = _quicker(detector)
     automatic = turned is None and model == "cnn"
-    if turned or (automatic and not turns.seems_upright(search, pixels, faces)):
-        faces = turns.with_turned(partial(search, smallest=min_face), pixels, faces, not automatic)
+    if turned or (automatic and not turns.seems_upright(partial(search, probing), pixels, faces)):
+        at_a_turn = partial(search, turning, smallest=min_face)
+        faces = turns.with_turned(at_a_turn, pixels, faces, not automatic)
     return largest_first([face for face in faces if face.score >= threshold])
+
+
+def _quicker(detector: Detector) -> tuple[Detector, Detector]:
+    """Its forms for crops of faces that it has checked, and for the photo's three other turns."""
+    if isinstance(detector, cascade.Cascade):
+        return detector.proposer, replace(detector, thorough=False)
+    return detector, detector
 
 
 def detect_largest(image: Image) -> Face | None:

@@ -16,7 +16,8 @@ MIDDLE = ((CROP_SIDE - 1) / 2,) * 2
 BATCH = 16
 DETAIL_ZOOM = 2  # For the proposer, whose cells near the middle of the crop then answer.
 MIDDLE_CELLS = slice(6, 10)
-LEAST_SIZE, NO_FACE = 0.7, -3.0  # A share of the proposal's side, and a logit.
+LEAST_SIZE = 0.7  # A share of the proposal's side.
+UNSEEN_LOGIT = -3.0  # For a proposal of whose size the closer look shows nothing.
 
 
 def load(name: str = CHECKPOINT) -> Network:
@@ -44,7 +45,7 @@ def detailed_logit(proposer: Network, copies: Sequence[Image], box: Floats) -> f
     cells = maps[:, MIDDLE_CELLS, MIDDLE_CELLS].reshape(5, -1)
     # A much smaller face in the middle says nothing for this box.
     fits = np.exp(cells[3:].mean(axis=0)) >= LEAST_SIZE * DETAIL_ZOOM
-    return float(cells[0, fits].max(initial=NO_FACE))
+    return float(cells[0, fits].max(initial=UNSEEN_LOGIT))
 
 
 def turned_logit(checker: Network, copies: Sequence[Image], box: Floats) -> float:

@@ -1,6 +1,6 @@
 """One fully convolutional network, run over an image pyramid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -126,13 +126,29 @@ def first_scale(image: Image, min_face: float | None) -> float:
 
 
 def pyramid(image: Image, scale: float) -> Iterator[Image]:
-    """Ever smaller copies, until a face that fills the frame is of a size the network knows."""
-    while min(size := scaled_size(size_of(image), scale)) >= NARROWEST:
+    for size in level_sizes(size_of(image), scale):
         image = resize(image, size)
         yield image
-        if min(size_of(image)) <= 0.75 * LARGEST:
+
+
+def level_sizes(size: Size, scale: float) -> Iterator[Size]:
+    """Ever smaller, until a face that fills the frame is of a size the network knows."""
+    while min(size := scaled_size(size, scale)) >= NARROWEST:
+        yield size
+        if min(size) <= 0.75 * LARGEST:
             return
         scale = 1 / PYRAMID_STEP
+
+
+def work(sizes: Iterable[Size]) -> int:
+    """The pixels that the network goes through for pictures of these sizes."""
+    return sum((w + -w % PADDED_TO) * (h + -h % PADDED_TO) for w, h in sizes)
+
+
+def unpadded(size: Floats) -> Size:
+    """The nearest size that wastes no work on padding."""
+    width, height = (PADDED_TO * max(1, round(side / PADDED_TO)) for side in size)
+    return width, height
 
 
 def _decode(maps: Floats, least_logit: float) -> tuple[Floats, Floats]:

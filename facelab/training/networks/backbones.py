@@ -20,8 +20,8 @@ def normalised(images: Tensor) -> Tensor:
 
 def order_blind(images: Tensor) -> Tensor:
     """As `normalised`, but the same for RGB and BGR. Skin is redder than blue, and stays as is."""
-    red, green, blue = normalised(images).split(1, dim=1)
-    return torch.cat([torch.maximum(red, blue), green, torch.minimum(red, blue)], dim=1)
+    red, green, blue = images.split(1, dim=3)
+    return normalised(torch.cat([torch.maximum(red, blue), green, torch.minimum(red, blue)], dim=3))
 
 
 def conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
