@@ -46,6 +46,7 @@ def parser_for(description: str | None, defaults: Settings) -> argparse.Argument
     add("--pretrained", action=argparse.BooleanOptionalAction, help="start from ImageNet weights")
     # torchrun takes a plain --start for its own --start-method, even after the script's name.
     add("--start-from", dest="start", metavar="ONNX", help="start from this checkpoint instead")
+    add("--mix-with", nargs="+", metavar="ONNX", help="and average it with these earlier stages")
     add("--device", choices=["cpu", "cuda"], help="where to train")
     add("--workers", type=natural, help="processes that prepare samples; useful with a GPU")
     parser.set_defaults(**vars(defaults))
@@ -59,6 +60,8 @@ def main(
     """Train and export the recipe that `make` builds from the command line."""
     arguments = parser.parse_args()
     settings = Settings(**{f.name: getattr(arguments, f.name) for f in fields(Settings)})
+    if settings.mix_with and not settings.start:
+        parser.error("--mix-with needs --start-from")
     if settings.device == "cuda" and not torch.cuda.is_available():
         parser.error("--device cuda: torch finds no GPU")
     with one_line_errors("stopped; --resume carries on from here"):

@@ -99,7 +99,7 @@ class Run:
         if start and not settings.resume:
             samples: Any = Samples(recipe, settings.seed + 1)
             images = np.stack([samples[number][0] for number in range(CALIBRATION_SAMPLES)])
-            recipe.start_from(self.network, start, images)
+            recipe.start_from(self.network, start, images, list(map(Path, settings.mix_with)))
         self.network.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizer = Optimizer(self.network, settings.weight_decay, settings.muon)
         self.objective = Objective(recipe, self.network, settings)

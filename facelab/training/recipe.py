@@ -34,6 +34,7 @@ class Settings:
     seed: int = 0
     pretrained: bool = True
     start: str | None = None  # A checkpoint whose weights the run starts from.
+    mix_with: Sequence[str] = ()  # Other stages of its training, to average it with.
     device: str = "cpu"
     workers: int = 0
     resume: bool = False
@@ -74,9 +75,9 @@ class Recipe(ABC):
     @abstractmethod
     def network(self, pretrained: bool) -> nn.Module: ...
 
-    def start_from(self, network: Any, path: Path, images: Image) -> None:
-        """Give a new network the weights of a checkpoint. `images` are typical inputs."""
-        take_weights(network, path, images)
+    def start_from(self, network: Any, path: Path, images: Image, others: Sequence[Path]) -> None:
+        """Give a new network a checkpoint's weights, mixed with `others`. `images` are typical."""
+        take_weights(network, path, images, others)
 
     @abstractmethod
     def sample(self, item: Any, rng: Generator) -> Sample:

@@ -29,6 +29,7 @@ class Stage:
 _CLASSIC = "--decay --augment full --rate 0.003"
 _SCENES = "{wider} {sliding_window}"
 _FROM_THIRD = _SCENES + " --pets {pets} --aflw {aflw} --start-from {out}/third/detector-cnn.onnx"
+_ACCURATE = "{300w} --model accurate --aflw {aflw} --wider {wider} --start-from"
 _PEOPLE = "{celebamask} {wider} {london} {sliding_window}"
 
 # A model's later stages, and the models below it, use what has been trained before them.
@@ -74,9 +75,22 @@ STAGES = {
         ),
         Stage(
             "landmarks",
-            "{300w} --model accurate --aflw {aflw} --wider {wider} "
-            "--start-from {out}/first/landmarks-accurate.onnx "
+            _ACCURATE + " {out}/first/landmarks-accurate.onnx "
             "--minutes 52 --rate 0.0005 --validations 3 --int8",
+            "second/landmarks-accurate.html",
+        ),
+        Stage(
+            "landmarks",
+            _ACCURATE + " {out}/second/landmarks-accurate.onnx "
+            "--minutes 58 --rate 0.0004 --validations 2 --int8",
+            "third/landmarks-accurate.html",
+        ),
+        Stage(
+            "landmarks",
+            "{300w} --model accurate --aflw {aflw} "
+            "--start-from {out}/third/landmarks-accurate.onnx "
+            "--mix-with {out}/first/landmarks-accurate.onnx {out}/second/landmarks-accurate.onnx "
+            "--minutes 3 --rate 0.00002 --validations 1 --int8",
             "landmarks-accurate.html",
         ),
     ),

@@ -27,7 +27,7 @@ UNCLEAR = (0.010, 0.012)  # From where a further pass begins to count, to where 
 HALF_CONFIDENT = 0.02  # Validation faces then have an NME of 6 to 7, about twice the usual.
 DOUBTFUL, LOST = 0.025, 0.05  # The crop may hold no upright face, and probably holds none.
 TURNED_GAIN = 0.6  # Another turn wins only if it leaves at most this share of the error.
-GUIDE_WEIGHT = 0.3
+GUIDE_WEIGHT = 0.43  # Beside one pass of the larger network.
 GUIDED_ZOOM = 1.08  # The guide has found the face, so the crop needs less margin.
 
 
@@ -124,13 +124,15 @@ class PointModel:
         frames = [zoom @ self.framing.around_points(fit.points) for fit in guided]
         mirrored = self._look(image, [self.framing.mirror @ frame for frame in frames])
         # The share grows gradually, or points would jump in a video.
-        shares = np.interp([fit.error or 0 for fit in mirrored], UNCLEAR, (0, 0.5))
+        shares = np.interp([fit.error or 0 for fit in mirrored], UNCLEAR, (0, 1))
         unclear = np.flatnonzero(shares).tolist()
         plain = self._look(image, [frames[face] for face in unclear])
+        passes = [list(pair) for pair in zip(guided, mirrored, strict=True)]
         for face, fit in zip(unclear, plain, strict=True):
-            mirrored[face] = _mixed([mirrored[face], fit], [1 - shares[face], shares[face]])
-        weights = [GUIDE_WEIGHT, 1 - GUIDE_WEIGHT]
-        return [_mixed(pair, weights) for pair in zip(guided, mirrored, strict=True)]
+            passes[face].append(fit)
+        return [
+            _mixed(own, [GUIDE_WEIGHT, 1, share]) for own, share in zip(passes, shares, strict=True)
+        ]
 
     def _transferred(self, image: Image, guide: Fit, transfer: Transfer) -> Fit:
         """The network has met few faces, so the guide says how well this one can be seen."""

@@ -69,13 +69,15 @@ def take_weights(
 def _mean_weights(path: Path, others: Sequence[Path]) -> dict[str, Tensor]:
     own = stored_weights(path)
     # The rest are the graph's constants, which differ between exports.
-    sums = {name: own[name] for name in own if name.endswith((".weight", "bias"))}
+    found = {name: [own[name]] for name in own if name.endswith((".weight", "bias"))}
     for other in others:
         more = stored_weights(other)
-        if any(name not in more or more[name].shape != sums[name].shape for name in sums):
-            raise CheckpointError(f"{other}: it is another network than {path}")
-        sums = {name: total + more[name] for name, total in sums.items()}
-    return {name: total / (1 + len(others)) for name, total in sums.items()}
+        for name, values in found.items():
+            if name in more and more[name].shape == values[0].shape:
+                values.append(more[name])
+            elif not name.startswith("head"):
+                raise CheckpointError(f"{other}: it is another network than {path}")
+    return {name: torch.stack(values).mean(dim=0) for name, values in found.items()}
 
 
 def stored_weights(path: Path) -> dict[str, Tensor]:

@@ -18,7 +18,6 @@ from facelab.training.data import augment, hard_faces
 from facelab.training.data.datasets import Scene
 from facelab.training.evaluation import figures
 from facelab.training.networks.detection import DetectorNetwork
-from facelab.training.networks.warm_start import take_weights
 from facelab.training.recipe import Sample, Settings
 from facelab.training.recipes.scenes import (
     DRAWN_SCORE,
@@ -45,9 +44,8 @@ class DetectorRecipe(SceneRecipe):
     any_size = True
     augmentation = CHANCES
 
-    def __init__(self, folders: Folders, settings: Settings, mixed: Sequence[Path] = ()) -> None:
+    def __init__(self, folders: Folders, settings: Settings) -> None:
         super().__init__(folders, settings)
-        self.mixed = mixed
         self.record_entries = {"checker": checking.CHECKPOINT}
         # Crowded scenes are drawn more often, but not in proportion: their faces are alike.
         weights = np.sqrt([_usable(scene).sum() + 0.5 for scene in self.training])
@@ -55,9 +53,6 @@ class DetectorRecipe(SceneRecipe):
 
     def network(self, pretrained: bool) -> nn.Module:
         return DetectorNetwork(pretrained)
-
-    def start_from(self, network: nn.Module, path: Path, images: Image) -> None:
-        take_weights(network, path, images, self.mixed)
 
     def sample(self, scene: Scene, rng: Generator) -> Sample:
         """One scene, or four in a mosaic: that puts more faces into each costly pixel."""

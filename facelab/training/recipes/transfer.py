@@ -63,9 +63,11 @@ class TransferRecipe(Recipe):
     def network(self, pretrained: bool) -> nn.Module:
         return LandmarkNetwork(len(self.template), SIDE, pretrained, self.backbone)
 
-    def start_from(self, network: LandmarkNetwork, path: Path, images: Image) -> None:
+    def start_from(
+        self, network: LandmarkNetwork, path: Path, images: Image, others: Sequence[Path]
+    ) -> None:
         """From 68 points, each new point takes over the heat map of the nearest."""
-        take_weights(network, path, images)
+        take_weights(network, path, images, others)
         stored, guide = stored_weights(path), self.transfer.guide_shape
         if len(stored["head.bias"]) != 3 * len(guide) or self.template == IBUG68:
             return
