@@ -18,9 +18,9 @@ from facelab.models.detection.cnn import CnnDetector
 # The first search shrinks the photo this much more than a lone network would, unless it is small.
 PROPOSING_SCALE, CHEAP_PIXELS = 0.5, 320 * 240
 LEAST_PROPOSAL, SURE_PROPOSAL = 0.1, 0.82  # Beyond these, a check would change little.
-# The part with proposals this small is searched again. Sizes are in the first level.
-SMALL_HEIGHT, SMALL_MARGIN = 20, 32
-SMALL_EVIDENCE = 0.5  # The least sum of their scores. Clutter gives a few weak ones.
+# The part with proposals this small and likely is searched again. Sizes are in the first level.
+SMALL_HEIGHT, SMALL_SCORE, SMALL_MARGIN = 20, 0.06, 32
+SMALL_EVIDENCE = 1.2  # The least sum of their cells' scores. Clutter gives a few weak ones.
 PROMISING = 0.4  # No check makes a clear face of a weaker proposal.
 CLEAR_PROPOSAL = 0.6  # Without one, the photo's only face may be too small to have shown.
 # All looks share the work of so many searches at full size. The closer one leaves some for checks.
@@ -52,18 +52,19 @@ class Cascade:
         """Boxes `(N, 4)` inside the photo, and their scores `(N,)`."""
         size, full = size_of(image), cnn.first_scale(image, min_face)
         levels = _levels(image, full, min_face, CHEAP_PIXELS / (1 if self.thorough else 2))
-        proposed = _proposals(self.proposer, levels, size, min(threshold, LEAST_PROPOSAL))
         if not levels:
-            return proposed
+            return search.best_of([], size, threshold, min_face)
+        found = [self.proposer.candidates(levels, size, min(threshold, SMALL_SCORE))]
         work = MOST_WORK * cnn.work(cnn.level_sizes(size, full))
         spare, first = work - cnn.work(map(size_of, levels)), len(levels[0]) / len(image)
-        if (part := self._doubtful_part(size, first, *proposed)) is not None:
+        least = min(threshold, LEAST_PROPOSAL)
+        if (part := self._doubtful_part(size, first, found[0])) is not None:
             scale = min(full, np.sqrt(max(0, spare - CHECKS_SHARE * work) / areas(part)))
             if scale >= LEAST_GAIN * first:
                 enlarged = cnn.unpadded(sides(part) * scale)
-                closer = self._closer_look(image, part, enlarged, first)
-                proposed = search.best_of([np.column_stack(proposed), closer], size, 0, None)
+                found.append(self._closer_look(image, part, enlarged, first, least))
                 spare -= cnn.work([enlarged])
+        proposed = search.best_of(found, size, least, None)
         rows = np.column_stack(proposed)
         if self.thorough or rows[:, 4].max(initial=0) >= PROMISING:
             rows = self._checked([image, *levels], *proposed, spare)
@@ -72,23 +73,24 @@ class Cascade:
     def logit_maps(self, image: Image, min_face: float | None) -> Iterator[search.LogitMap]:
         return self.proposer.logit_maps(image, min_face)
 
-    def _doubtful_part(
-        self, size: Size, first: float, boxes: Floats, scores: Floats
-    ) -> Floats | None:
+    def _doubtful_part(self, size: Size, first: float, rows: Floats) -> Floats | None:
         """The box in which a search at the scale `first` may have missed small faces."""
+        boxes, scores = np.clip(rows[:, :4], 0, np.tile(size, 2)), rows[:, 4]
         if self.thorough and scores.max(initial=0) < CLEAR_PROPOSAL:
             return np.array([0, 0, *size])
-        small = (sides(boxes)[:, 1] * first < SMALL_HEIGHT) & (scores >= LEAST_PROPOSAL)
+        small = (sides(boxes)[:, 1] * first < SMALL_HEIGHT) & (scores >= SMALL_SCORE)
         if scores[small].sum() < SMALL_EVIDENCE:
             return None
         margins = SMALL_MARGIN / first * np.array([-1, -1, 1, 1])
         return np.clip(bounding(boxes[small].reshape(-1, 2)) + margins, 0, np.tile(size, 2)).round()
 
-    def _closer_look(self, image: Image, part: Floats, enlarged: Size, first: float) -> Floats:
+    def _closer_look(
+        self, image: Image, part: Floats, enlarged: Size, first: float, least: float
+    ) -> Floats:
         """Rows of a small box and its score, from `part` of the photo at the size `enlarged`."""
         left, top, right, bottom = part.astype(int)
         view = image[top:bottom, left:right]
-        rows = self.proposer.candidates([resize(view, enlarged)], size_of(view), LEAST_PROPOSAL)
+        rows = self.proposer.candidates([resize(view, enlarged)], size_of(view), least)
         rows[:, :4] += (left, top, left, top)
         heights = sides(rows[:, :4])[:, 1] * first  # The part's edge may cut a larger face.
         return rows[(heights > SPECK_HEIGHT) & (heights < SMALL_MARGIN)]
@@ -127,8 +129,8 @@ class Cascade:
 def proposals(proposer: CnnDetector, image: Image, threshold: float) -> tuple[Floats, Floats]:
     """The boxes and scores of the first search."""
     levels = _levels(image, cnn.first_scale(image, None), None, CHEAP_PIXELS)
-    boxes, scores = _proposals(proposer, levels, size_of(image), threshold)
-    return boxes[scores >= threshold], scores[scores >= threshold]
+    found = proposer.candidates(levels, size_of(image), threshold)
+    return search.best_of([found], size_of(image), threshold, None)
 
 
 def load(path: Path) -> search.Detector:
@@ -140,12 +142,6 @@ def load(path: Path) -> search.Detector:
 @lru_cache(maxsize=16)
 def _checker_name(path: Path, _modified: int) -> str | None:
     return checkpoint.read_record(path).get("checker")
-
-
-def _proposals(
-    proposer: CnnDetector, levels: list[Image], size: Size, least: float
-) -> tuple[Floats, Floats]:
-    return search.best_of([proposer.candidates(levels, size, least)], size, 0, None)
 
 
 def _levels(image: Image, full: float, min_face: float | None, least_pixels: float) -> list[Image]:
