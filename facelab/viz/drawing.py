@@ -165,6 +165,13 @@ def _draw_box(canvas: Image, box: Floats, labels: list[str], weight: float) -> N
             return
 
 
+def ringed_errors(face: Face) -> list[tuple[int, float]]:
+    """The index and the expected error of each point that is in doubt."""
+    errors = [] if face.errors is None else face.errors.tolist()
+    least = RINGED_ERROR * max(face.width, face.height)
+    return [(index, error) for index, error in enumerate(errors) if error > least]
+
+
 def draw_points(canvas: Image, points: Floats, face: Face, box_side: float) -> None:
     """`points` are the face's, on the canvas. Those in doubt or out of sight are marked."""
     extent, longer = 0.8 * box_side, max(size_of(canvas))
@@ -182,12 +189,10 @@ def draw_points(canvas: Image, points: Floats, face: Face, box_side: float) -> N
             draw_line(canvas, points[list(line)], line_colour(name), stroke, edged)
         if extent < 40:  # Dots would bury so small a face.
             return
-    if face.errors is not None:
-        shares = face.errors / max(face.width, face.height)
-        doubtful = shares > RINGED_ERROR
-        rings = points[doubtful, None] + box_side * shares[doubtful, None, None] * _DOT
-        pen = (WHITE, max(1, round(radius / 4)), cv2.LINE_AA, _SUBPIXEL_BITS)
-        cv2.polylines(canvas, list(_fixed_point(rings)), True, *pen)
+    pen = (WHITE, max(1, round(radius / 4)), cv2.LINE_AA, _SUBPIXEL_BITS)
+    for index, error in ringed_errors(face):
+        ring = points[index] + error * box_side / max(face.width, face.height) * _DOT
+        cv2.polylines(canvas, [_fixed_point(ring)], True, *pen)
     layers = [(DARK, 1.25 * radius)] if edged else []
     for colour, size in (*layers, (WHITE, radius - 0.7)):
         draw_dots(canvas, points, colour, size)

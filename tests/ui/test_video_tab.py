@@ -3,11 +3,13 @@
 import json
 
 import av
+import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import facelab
+from facelab.ui.server.camera import follow
 
 JAW_PIXELS = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -69,3 +71,12 @@ def test_the_camera_gets_live_points_starts_often_and_stops_with_its_tab(visit, 
     assert np.allclose([min(drawn), max(drawn)], [mirrored.min(), mirrored.max()], atol=8)
     visitor.open("Nose")
     expect(visitor.page.locator(".camera button")).to_have_text("Start the camera")
+
+
+def test_the_camera_rings_the_points_under_a_mask(hopper):
+    masked, rings = hopper.copy(), []
+    masked[255:340, 190:340] = (90, 140, 200)
+    for workspace, image in (("clear", hopper), ("masked", masked)):
+        jpeg = cv2.imencode(".jpg", image[..., ::-1])[1].tobytes()
+        rings += [dict(own) for own in follow(workspace, jpeg)["rings"]]
+    assert not rings[0] and {7, 8, 9} <= rings[1].keys() and not rings[1].keys() & {*range(36, 48)}

@@ -99,7 +99,7 @@ export function liveCamera() {
     }
   }
 
-  function draw(frame, { faces, hidden, reading, lines }) {
+  function draw(frame, { faces, hidden, rings, reading, lines }) {
     Object.assign(canvas, { width: frame.width, height: frame.height, hidden: false });
     const pen = canvas.getContext("2d");
     pen.setTransform(-1, 0, 0, 1, frame.width, 0); // People expect to see themselves as in a mirror.
@@ -113,6 +113,14 @@ export function liveCamera() {
         pen.stroke();
       }
     }
+    Object.assign(pen, { strokeStyle: "white", lineWidth: 1.5 });
+    faces.forEach((face, n) => {
+      for (const [index, error] of rings[n]) {
+        pen.beginPath();
+        pen.arc(face[index][0] + 0.5, face[index][1] + 0.5, error, 0, 2 * Math.PI);
+        pen.stroke();
+      }
+    });
     pen.fillStyle = "rgb(255 40 70)";
     faces.forEach((face, n) => hidden[n].forEach((index) => pen.fillRect(face[index][0] - 2, face[index][1] - 2, 5, 5)));
     pen.resetTransform();

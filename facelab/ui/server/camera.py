@@ -12,7 +12,7 @@ import PIL.Image
 from facelab.core.errors import InputError
 from facelab.models.tracking import Tracker
 from facelab.ui.views.blocks import outlines
-from facelab.viz.drawing import readings
+from facelab.viz.drawing import readings, ringed_errors
 
 MOST_CAMERAS, MOST_FACES, MOST_SIDE = 8, 8, 1280
 IDLE_SECONDS = 10  # A camera that is silent for so long is forgotten.
@@ -42,6 +42,7 @@ def follow(workspace: str, jpeg: bytes) -> dict[str, Any]:
     return {
         "faces": [np.round(np.asarray(face.points), 1).tolist() for face in faces],
         "hidden": [np.flatnonzero(face.hidden).tolist() for face in faces],
+        "rings": [ringed_errors(face) for face in faces],
         "reading": next((text for face in faces for text in readings(face)), ""),
         "lines": outlines(camera.tracker.template),
     }
